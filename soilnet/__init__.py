@@ -1,0 +1,1 @@
+"""Digital soil mapping with a multilayer perceptron."""

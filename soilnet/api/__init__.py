@@ -1,0 +1,1 @@
+"""The xarray front and the scikit-learn estimators."""

@@ -1,0 +1,1 @@
+"""Accuracy, applicability and explanations."""

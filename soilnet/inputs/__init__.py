@@ -1,0 +1,1 @@
+"""Find and align covariates, read samples, and extract their input patterns."""

@@ -1,0 +1,1 @@
+"""A tile of covariates to activations, the hardened map and uncertainty."""

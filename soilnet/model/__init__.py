@@ -1,0 +1,1 @@
+"""The fitted whole, and its file."""

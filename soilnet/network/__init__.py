@@ -1,0 +1,1 @@
+"""The perceptron and its input encoding: arrays in, arrays out, no files."""

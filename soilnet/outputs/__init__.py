@@ -1,0 +1,1 @@
+"""The result folder, its QGIS files and the report."""

@@ -1,0 +1,1 @@
+"""Where to dig, and landscape zones."""

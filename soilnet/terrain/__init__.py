@@ -1,0 +1,1 @@
+"""Derive covariates from a digital elevation model."""

@@ -1,0 +1,1 @@
+"""Fit networks to samples, and validate the whole procedure."""

@@ -1,0 +1,1 @@
+"""One module a job; each reads as a list of steps."""
