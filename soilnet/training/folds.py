@@ -1,0 +1,111 @@
+"""Divide the samples for validation, and say how and why."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from soilnet.core.arrays import Floats, Integers
+from soilnet.core.errors import DataError, UsageError
+from soilnet.core.survey import Samples
+from soilnet.core.validation import Folds
+from soilnet.training.folds_knndm import are_shorter, matched_folds
+from soilnet.training.folds_layout import Layout, deal_at_random, nearest
+from soilnet.training.folds_weights import distance_weights
+
+SCHEMES = ("knndm", "random", "blocks", "group", "split")
+BLOCKS_ALONG = 8
+HELD_OUT_SHARE = 0.3
+MAP_POINTS = 1000
+
+
+def make_folds(samples: Samples, area_positions: Floats, scheme: str = "knndm", count: int = 5, seed: int = 0) -> Folds:
+    """Folds that keep each group of samples whole; fewer than `count` if there are fewer groups or blocks.
+
+    Only kNNDM reweights the errors. The other schemes give the plain figure, which other studies report.
+    """
+    if scheme not in SCHEMES:
+        raise UsageError(f"There is no validation scheme {scheme!r}. Choose one of {', '.join(SCHEMES)}.")
+    layout = Layout.of(samples)
+    map_distances = nearest(area_positions, layout.positions)
+    fold, method = _divide(layout, map_distances[:MAP_POINTS], scheme, min(count, layout.group_count), seed)
+    held_out = np.flatnonzero(fold >= 0)
+    distances = np.full(len(fold), np.nan)
+    distances[held_out] = layout.to_other_folds(fold, held_out)
+    weights = (fold >= 0).astype(float)
+    if scheme == "knndm":
+        # A pit that is listed three times tells no more about the map than one listed once.
+        weights = distance_weights(distances, map_distances) / np.bincount(layout.places)
+    weights = weights[layout.places]
+    weights /= weights[fold[layout.places] >= 0].mean()
+    reason = f"{method} {_likeness(distances[held_out], map_distances, scheme)}"
+    return Folds(scheme, reason, fold[layout.places], distances[layout.places], map_distances, weights)
+
+
+def deal(samples: Samples, area_positions: Floats, count: int, seed: int) -> Integers:
+    """Each sample's kNNDM fold and no more, for a committee's inner folds. A lone group is divided by place."""
+    layout = Layout.of(samples)
+    if layout.group_count == 1:
+        layout = replace(layout, groups=np.arange(len(layout.groups)))
+    map_distances = nearest(area_positions[:MAP_POINTS], layout.positions)
+    return matched_folds(layout, map_distances, min(count, layout.group_count), seed)[0][layout.places]
+
+
+def _divide(layout: Layout, map_distances: Floats, scheme: str, count: int, seed: int) -> tuple[Integers, str]:
+    """The fold of each place, and a sentence on the method."""
+    side = layout.extent / BLOCKS_ALONG
+    parts = layout.squares(side) if scheme == "blocks" else layout.groups
+    part_count = int(parts.max()) + 1
+    if part_count < 2:
+        raise DataError(
+            "The samples cannot be validated: all belong to one place, polygon, group or block, so none can be held "
+            "out. At least two are needed; add samples elsewhere, or choose another --validation."
+        )
+    if scheme == "knndm":
+        fold, clusters = matched_folds(layout, map_distances, count, seed)
+        return fold, _why_matched(count, clusters)
+    if scheme == "split":
+        return _split(parts, seed), "As asked, one random 30% of the samples was held out, and 70% trained the model."
+    count = min(count, part_count)
+    dealt = {
+        "random": "the samples were",
+        "blocks": f"{part_count:,} square blocks, {_length(side)} wide, were",
+        "group": f"{part_count:,} groups of samples were",
+    }
+    return deal_at_random(parts, count, seed), f"As asked, {dealt[scheme]} dealt at random into {count} folds."
+
+
+def _split(groups: Integers, seed: int) -> Integers:
+    sizes = np.bincount(groups)
+    order = np.random.default_rng(seed).permutation(len(sizes))
+    taken = np.abs(sizes[order].cumsum()[:-1] - HELD_OUT_SHARE * len(groups)).argmin() + 1
+    return np.where(np.isin(groups, order[:taken]), 0, -1)
+
+
+def _why_matched(count: int, clusters: int | None) -> str:
+    if clusters is None:
+        return (
+            f"The samples were dealt into {count} random folds, because holding out whole clusters of them would "
+            "resemble the map no better (kNNDM)."
+        )
+    return (
+        "The samples lie closer to each other than the map lies to them, so random folds would flatter it. "
+        f"Instead, {clusters:,} clusters of neighbouring samples were held out whole, in {count} folds (kNNDM)."
+    )
+
+
+def _likeness(distances: Floats, map_distances: Floats, scheme: str) -> str:
+    medians = (
+        f"A held-out sample was typically {_length(np.median(distances))} from the nearest that trained its model, "
+        f"and a map cell is {_length(np.median(map_distances))} from the nearest sample"
+    )
+    if scheme == "knndm":
+        return f"{medians}; errors are weighted towards the map's distances."
+    if are_shorter(distances, map_distances[:MAP_POINTS]):
+        return f"{medians}. Much of the map is farther from samples than this test was, so the figure may flatter it."
+    return f"{medians}."
+
+
+def _length(metres: float) -> str:
+    if metres >= 10_000:
+        return f"{metres / 1000:,.0f} km"
+    return f"{metres:,.0f} m" if metres >= 10 else f"{metres:.2g} m"
