@@ -4,12 +4,15 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Literal
 
-Topic = Literal["covariates", "samples", "model", "validation", "map"]
+Topic = Literal["covariates", "samples", "model", "validation", "map", "status"]
 
 
 @dataclass(frozen=True)
 class Notice:
-    """One line on a choice made for the user or, as a warning, on something they should look into."""
+    """One line on a choice made for the user or, as a warning, on something they should look into.
+
+    The topic `status` is for the moment only, and is not kept for the report.
+    """
 
     topic: Topic
     text: str
@@ -22,7 +25,11 @@ class Journal:
 
     on_notice: Callable[[Notice], None] = lambda notice: None
     on_progress: Callable[[str, int, int], None] = lambda stage, done, total: None
-    notices: list[Notice] = field(default_factory=list)
+    _heard: dict[Notice, None] = field(default_factory=dict)
+
+    @property
+    def notices(self) -> list[Notice]:
+        return [notice for notice in self._heard if notice.topic != "status"]
 
     def note(self, topic: Topic, text: str) -> None:
         self._add(Notice(topic, text))
@@ -34,6 +41,6 @@ class Journal:
         self.on_progress(stage, done, total)
 
     def _add(self, notice: Notice) -> None:
-        if notice not in self.notices:
-            self.notices.append(notice)
+        if notice not in self._heard:
+            self._heard[notice] = None
             self.on_notice(notice)

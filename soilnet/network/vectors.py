@@ -1,0 +1,193 @@
+"""Sixteen float32 lanes as a Numba type, so that kernels can say which work goes along a vector register.
+
+Left to itself Numba makes code five times slower than NumPy of a perceptron's loops. With these intrinsics it is
+faster than BLAS. The width is the same on every processor, since LLVM splits a vector that the registers cannot hold.
+
+Kernels address memory by pointer, as `address(array) + offset`, which spares them reference counts. Nothing is checked,
+so the Python function in front of each kernel sizes its arrays, and holds them while the kernel runs.
+"""
+
+import operator
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic, models, overload, register_model
+
+from soilnet.core.arrays import Floats
+
+LANES = 16
+FLOATS = ir.VectorType(ir.FloatType(), LANES)
+WHOLES = ir.VectorType(ir.IntType(32), LANES)
+
+Vector = Any
+Pointer = Any
+
+
+class VectorType(types.Type):
+    def __init__(self) -> None:
+        super().__init__("soilnet.Vector")
+
+
+VECTOR = VectorType()
+POINTER = types.CPointer(types.float32)
+
+
+@register_model(VectorType)
+class VectorModel(models.PrimitiveModel):
+    def __init__(self, manager: Any, kind: VectorType) -> None:
+        super().__init__(manager, kind, FLOATS)
+
+
+def padded(count: int, multiple: int = LANES) -> int:
+    """Round up to whole vectors."""
+    return -(-count // multiple) * multiple
+
+
+def aligned_zeros(*shape: int) -> Floats:
+    """Float32 that starts on a cache line, with a spare vector behind it for loads that run past a row's end."""
+    size = int(np.prod(shape))
+    memory = np.zeros(size + 2 * LANES, np.float32)
+    start = -memory.ctypes.data % 64 // 4
+    return memory[start : start + size].reshape(shape)
+
+
+def aligned(values: Floats) -> Floats:
+    copy = aligned_zeros(*values.shape)
+    copy[...] = values
+    return copy
+
+
+def emit_load(builder: Any, pointer: Any) -> Any:
+    return builder.load(builder.bitcast(pointer, FLOATS.as_pointer()), align=4, typ=FLOATS)
+
+
+def emit_store(builder: Any, pointer: Any, value: Any) -> None:
+    builder.store(value, builder.bitcast(pointer, FLOATS.as_pointer()), align=4)
+
+
+def emit_splat(builder: Any, number: Any) -> Any:
+    first = builder.insert_element(FLOATS(None), number, ir.IntType(32)(0))
+    return builder.shuffle_vector(first, first, WHOLES(None))
+
+
+def emit_call(builder: Any, name: str, *arguments: Any) -> Any:
+    prototype = ir.FunctionType(FLOATS, [FLOATS] * len(arguments))
+    return builder.call(cgutils.get_or_insert_function(builder.module, prototype, f"llvm.{name}.v16f32"), arguments)
+
+
+@intrinsic
+def address(_: Any, array: Any) -> Any:
+    """A pointer to the first element of a C-ordered float32 array."""
+    if array.dtype != types.float32 or array.layout != "C":
+        return None
+    return POINTER(array), lambda context, builder, _, args: context.make_array(array)(context, builder, args[0]).data
+
+
+@intrinsic
+def _advance(_: Any, pointer: Any, count: Any) -> Any:
+    return POINTER(POINTER, types.intp), lambda context, builder, _, args: builder.gep(args[0], [args[1]])
+
+
+@intrinsic
+def load(_: Any, pointer: Any) -> Any:
+    return VECTOR(POINTER), lambda context, builder, _, args: emit_load(builder, args[0])
+
+
+@intrinsic
+def store(_: Any, pointer: Any, value: Any) -> Any:
+    return types.void(POINTER, VECTOR), lambda context, builder, _, args: emit_store(builder, *args)
+
+
+@intrinsic
+def first_lane(_: Any, value: Any) -> Any:
+    return types.float32(VECTOR), lambda context, builder, _, args: builder.extract_element(args[0], ir.IntType(32)(0))
+
+
+def _lanewise(emit: Callable[..., Any], count: int) -> Any:
+    """An intrinsic of `count` vectors. A plain number stands for itself in every lane."""
+
+    def define(*kinds: Any) -> Any:
+        def generate(context: Any, builder: Any, _: Any, args: Any) -> Any:
+            vectors = [
+                value if kind == VECTOR else emit_splat(builder, context.cast(builder, value, kind, types.float32))
+                for value, kind in zip(args, kinds, strict=True)
+            ]
+            return emit(builder, *vectors)
+
+        return VECTOR(*kinds), generate
+
+    # Numba reads an intrinsic's arguments off its signature, so each count needs its own.
+    return intrinsic(
+        {
+            1: lambda _, a: define(a),
+            2: lambda _, a, b: define(a, b),
+            3: lambda _, a, b, c: define(a, b, c),
+            4: lambda _, a, b, c, d: define(a, b, c, d),
+        }[count]
+    )
+
+
+def _emit_choice(builder: Any, a: Any, b: Any, then: Any, otherwise: Any) -> Any:
+    return builder.select(builder.fcmp_ordered("<", a, b), then, otherwise)
+
+
+def _emit_maximum(builder: Any, a: Any, b: Any) -> Any:
+    return _emit_choice(builder, b, a, a, b)
+
+
+def _across(combine: Callable[..., Any]) -> Any:
+    """Combine all lanes by swapping halves, quarters, eighths and neighbours; every lane gets the result."""
+
+    def emit(builder: Any, value: Any) -> Any:
+        for distance in (8, 4, 2, 1):
+            swapped = builder.shuffle_vector(value, value, WHOLES([lane ^ distance for lane in range(LANES)]))
+            value = combine(builder, value, swapped)
+        return value
+
+    return _lanewise(emit, 1)
+
+
+def _emit_power_of_two(builder: Any, whole: Any) -> Any:
+    biased = builder.add(builder.fptosi(whole, WHOLES), WHOLES([127] * LANES))
+    return builder.bitcast(builder.shl(biased, WHOLES([23] * LANES)), FLOATS)
+
+
+def _emit_exponent(builder: Any, value: Any) -> Any:
+    biased = builder.lshr(builder.bitcast(value, WHOLES), WHOLES([23] * LANES))
+    return builder.sitofp(builder.sub(biased, WHOLES([127] * LANES)), FLOATS)
+
+
+splat = _lanewise(lambda builder, a: a, 1)
+count_from = _lanewise(lambda builder, a: builder.fadd(a, FLOATS([float(lane) for lane in range(LANES)])), 1)
+fma = _lanewise(lambda builder, a, b, c: emit_call(builder, "fmuladd", a, b, c), 3)
+sqrt = _lanewise(lambda builder, a: emit_call(builder, "sqrt", a), 1)
+floor = _lanewise(lambda builder, a: emit_call(builder, "floor", a), 1)
+if_less = _lanewise(_emit_choice, 4)
+maximum = _lanewise(_emit_maximum, 2)
+minimum = _lanewise(lambda builder, a, b: _emit_choice(builder, a, b, a, b), 2)
+sum_across = _across(ir.IRBuilder.fadd)
+maximum_across = _across(_emit_maximum)
+power_of_two = _lanewise(_emit_power_of_two, 1)  # of whole numbers from -126 to 127
+exponent = _lanewise(_emit_exponent, 1)  # the floor of log2, of positive numbers
+
+
+def _define_operator(symbol: Any, emit: Callable[..., Any]) -> None:
+    operation = _lanewise(emit, 2)
+
+    @overload(symbol)
+    def choose(a, b):  # type: ignore[no-untyped-def]  # Numba wants the signature to match the lambdas'
+        if VECTOR in (a, b):
+            return lambda a, b: operation(a, b)
+        if symbol is operator.add and a == POINTER:
+            return lambda a, b: _advance(a, b)
+        return None
+
+
+_define_operator(operator.add, ir.IRBuilder.fadd)
+_define_operator(operator.sub, ir.IRBuilder.fsub)
+_define_operator(operator.mul, ir.IRBuilder.fmul)
+_define_operator(operator.truediv, ir.IRBuilder.fdiv)
