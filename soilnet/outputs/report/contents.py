@@ -1,4 +1,4 @@
-"""The figures of a report as plain data. `report.json` is this, and the page and the terminal say only what it holds."""
+"""The figures of a report as plain data: `report.json`, from which the page and the terminal take theirs."""
 
 import math
 from collections.abc import Mapping
@@ -24,9 +24,9 @@ LIBRARIES = "numpy", "numba", "scipy", "rasterio", "pyproj", "geopandas"
 
 def contents(findings: Findings) -> Json:
     target = findings.target
-    depth = None if isinstance(target, SoilTypes) else target.depth
+    task = {"task": "classes"} if isinstance(target, SoilTypes) else {"task": "property", "depth": target.depth}
     report = {
-        "target": {"name": target.name, "task": "classes" if isinstance(target, SoilTypes) else "property", "depth": depth},
+        "target": {"name": target.name, **task},
         "validation": validation_figures(findings.survey, findings.validation),
         "classes": _classes(findings, target) if isinstance(target, SoilTypes) else [],
         "map": _map(findings),
@@ -40,7 +40,7 @@ def contents(findings: Findings) -> Json:
         "inputs": findings.inputs,
         "versions": {"soilnet": VERSION, "python": python_version(), "gdal": rasterio.__gdal_version__}
         | {name: metadata.version(name) for name in LIBRARIES},
-    }  # fmt: skip
+    }
     return plain(report)
 
 

@@ -6,9 +6,14 @@ from pathlib import Path
 
 import pandas as pd
 
+from soilnet.core.target import SoilTypes
+from soilnet.outputs.report.charts import Chart
 from soilnet.outputs.report.contents import contents
 from soilnet.outputs.report.findings import Findings, Json
-from soilnet.outputs.report.summary import summary_lines
+from soilnet.outputs.report.map_view import map_view
+from soilnet.outputs.report.page import render
+from soilnet.outputs.report.plots import residual_charts
+from soilnet.outputs.report.summary import verdict
 
 
 def write_report(folder: Path, findings: Findings) -> Json:
@@ -17,7 +22,9 @@ def write_report(folder: Path, findings: Findings) -> Json:
     write_json(folder / "report.json", report)
     if matrix := report["validation"].get("confusion_matrix"):
         write_confusion_matrix(folder / "confusion_matrix.csv", [each["label"] for each in report["classes"]], matrix)
-    (folder / "report.html").write_text(str(len(summary_lines(report))), encoding="utf-8")
+    view = map_view(folder, findings)
+    page = render("report.html", **report, verdict=verdict(report), view=view, residuals=_residuals(findings))
+    (folder / "report.html").write_text(page, encoding="utf-8")
     return report
 
 
@@ -28,3 +35,10 @@ def write_json(path: Path, report: Json) -> None:
 def write_confusion_matrix(path: Path, labels: Sequence[str], matrix: Sequence[Sequence[float]]) -> None:
     """A row for each type as mapped, and a column for each as observed."""
     pd.DataFrame(matrix, labels, labels).to_csv(path, index_label="mapped \\ observed", encoding="utf-8")
+
+
+def _residuals(findings: Findings) -> list[Chart]:
+    if findings.survey is None or findings.validation is None or isinstance(findings.target, SoilTypes):
+        return []
+    held = findings.validation.folds.fold >= 0
+    return residual_charts(findings.validation.predicted[held, 0], findings.survey.samples.observed[held])
