@@ -12,6 +12,7 @@ from soilnet.core.covariates import Layer
 from soilnet.core.survey import Survey
 from soilnet.core.target import SoilTypes
 from soilnet.core.validation import Predictor, Validation
+from soilnet.core.wording import counted, listing
 
 MOSTLY = 0.8
 FEWEST_CELLS = 8
@@ -79,7 +80,7 @@ def _where(survey: Survey, cells: Flags, shares: Floats) -> str:
         contrast = holds[cells].mean() - (holds[~cells].mean() if not cells.all() else 1)
         if contrast >= LEAST_CONTRAST and shares[index] >= LEAST_IMPORTANCE * shares[:-1].max():
             conditions.append(f"{layer.name} is {text}")
-    where = f"mostly where {_listed(conditions[:CONDITIONS], 'and')}" if conditions else "in no one kind of land"
+    where = f"mostly where {listing(conditions[:CONDITIONS])}" if conditions else "in no one kind of land"
     location = "; location counts for more than any covariate" if shares[-1] > shares[:-1].max() else ""
     return f"mapped {where}{location}."
 
@@ -111,7 +112,7 @@ def _categories(layer: Layer, column: Floats, cells: Flags) -> tuple[str, Flags]
     names = [in_units(layer, code, 0) for code in needed]
     if len(names) > CATEGORIES:
         names[CATEGORIES - 1 :] = [f"one of {len(names) - CATEGORIES + 1} others"]
-    return _listed(names, "or"), np.isin(column, needed)
+    return " or ".join(names), np.isin(column, needed)
 
 
 def _confusions(matrix: Integers, own: int, labels: Sequence[str]) -> str:
@@ -123,9 +124,5 @@ def _confusions(matrix: Integers, own: int, labels: Sequence[str]) -> str:
     rivals = [rival for rival in (-mistakes).argsort(kind="stable")[:2] if mistakes[rival]]
     if not rivals:
         return "In validation it was never confused with another type."
-    counted = [f"{labels[k]} ({mistakes[k]:,} sample{'s' * int(mistakes[k] > 1)})" for k in rivals]
-    return f"It is confused most with {_listed(counted, 'and')}."
-
-
-def _listed(items: Sequence[str], last: str) -> str:
-    return items[0] if len(items) == 1 else f"{', '.join(items[:-1])} {last} {items[-1]}"
+    named = listing(f"{labels[rival]} ({counted(mistakes[rival], 'sample')})" for rival in rivals)
+    return f"It is confused most with {named}."

@@ -8,6 +8,7 @@ from soilnet.core.arrays import Floats, Integers
 from soilnet.core.errors import DataError, UsageError
 from soilnet.core.survey import Samples
 from soilnet.core.validation import Folds
+from soilnet.core.wording import length
 from soilnet.training.folds_knndm import are_shorter, matched_folds
 from soilnet.training.folds_layout import Layout, deal_at_random, nearest
 from soilnet.training.folds_weights import distance_weights
@@ -68,7 +69,7 @@ def _divide(layout: Layout, map_distances: Floats, scheme: str, count: int, seed
     count = min(count, part_count)
     dealt = {
         "random": "the samples were",
-        "blocks": f"{part_count:,} square blocks, {_length(side)} wide, were",
+        "blocks": f"{part_count:,} square blocks, {length(side)} wide, were",
         "group": f"{part_count:,} groups of samples were",
     }
     return deal_at_random(parts, count, seed), f"As asked, {dealt[scheme]} dealt at random into {count} folds."
@@ -95,17 +96,11 @@ def _why_matched(count: int, clusters: int | None) -> str:
 
 def _likeness(distances: Floats, map_distances: Floats, scheme: str) -> str:
     medians = (
-        f"A held-out sample was typically {_length(np.median(distances))} from the nearest that trained its model, "
-        f"and a map cell is {_length(np.median(map_distances))} from the nearest sample"
+        f"A held-out sample was typically {length(float(np.median(distances)))} from the nearest that trained its model, "
+        f"and a map cell is {length(float(np.median(map_distances)))} from the nearest sample"
     )
     if scheme == "knndm":
         return f"{medians}; errors are weighted towards the map's distances."
     if are_shorter(distances, map_distances[:MAP_POINTS]):
         return f"{medians}. Much of the map is farther from samples than this test was, so the figure may flatter it."
     return f"{medians}."
-
-
-def _length(metres: float) -> str:
-    if metres >= 10_000:
-        return f"{metres / 1000:,.0f} km"
-    return f"{metres:,.0f} m" if metres >= 10 else f"{metres:.2g} m"
