@@ -1,4 +1,4 @@
-"""File names for users' labels, which may hold any text."""
+"""Users' labels, which may hold any text, as file names and as cells of a spreadsheet."""
 
 import re
 import unicodedata
@@ -7,6 +7,7 @@ from collections.abc import Iterable
 # Leaves room for a folder within the 260 characters of a Windows path.
 LONGEST_STEM = 60
 WINDOWS_DEVICE = re.compile(r"con|prn|aux|nul|(com|lpt)[0-9¹²³]", re.IGNORECASE)
+FORMULA = re.compile(r"'*([=@\t\r]|[+-](?![0-9.]*\Z))")
 
 
 def file_stems(labels: Iterable[str]) -> list[str]:
@@ -25,6 +26,20 @@ def file_stems(labels: Iterable[str]) -> list[str]:
         taken.add(_folded(stem))
         stems.append(stem)
     return stems
+
+
+def csv_text(label: str) -> str:
+    """Put an apostrophe before a label that a spreadsheet would run as a formula.
+
+    >>> csv_text("=1+1"), csv_text("-3")
+    ("'=1+1", '-3')
+    """
+    return f"'{label}" if FORMULA.match(label) else label
+
+
+def from_csv_text(cell: str) -> str:
+    """Undo `csv_text`."""
+    return cell.removeprefix("'") if FORMULA.match(cell) else cell
 
 
 def _plain(label: str) -> str:

@@ -15,6 +15,7 @@ from soilnet.rasters.run import SHARDS
 
 MANIFEST = ".soilnet-files"
 """Lists a result's files, one a line. Only these are ever replaced."""
+ASSESSMENTS = f"assessments/*/{MANIFEST}"
 MAP_FILES = (
     "soilmap.qgz", "soil_map.tif", "prediction.tif", "lower.tif", "upper.tif", "legend.csv", "activations.vrt",
     "sample_predictions.gpkg", "report.html", "report.json", "confusion_matrix.csv", "model.soilnet",
@@ -102,7 +103,11 @@ def _earlier_result(folder: Path, options: RunOptions, inputs: Sequence[Path], n
             f"{folder} has files that the result would replace, and that soilnet has no record of writing: "
             f"{', '.join(foreign)}. Move them, or name another folder with -o."
         )
-    return [*earlier, *_existing(folder, [MANIFEST])]
+    if not earlier:
+        return _existing(folder, [MANIFEST])
+    # Assessments of the earlier map would pass for those of the new one.
+    judged = [path.parent / name for path in folder.glob(ASSESSMENTS) for name in (*_listed(path.parent), MANIFEST)]
+    return [MANIFEST, *earlier, *(path.relative_to(folder).as_posix() for path in judged)]
 
 
 def _replaced(folder: Path, options: RunOptions, inputs: Sequence[Path], names: Sequence[str]) -> list[str]:

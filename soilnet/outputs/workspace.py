@@ -73,9 +73,9 @@ class Workspace:
                 f"{error.filename} could not be replaced, so {self.destination} is as it was. "
                 "Close it in QGIS or any other program, and run again with --resume."
             ) from error
-        for folder in {(self.destination / name).parent for name in outgoing} - {self.destination}:
+        for folder in sorted({parent for name in outgoing for parent in Path(name).parents[:-1]}, reverse=True):
             with suppress(OSError):  # it stays if anything is in it
-                folder.rmdir()
+                (self.destination / folder).rmdir()
 
     def _can_exchange(self) -> bool:
         """Not if that would take away the workspace, or the folder that the user's shell stands in."""
