@@ -15,6 +15,7 @@ from soilnet.core.validation import Predictor, Validation
 from soilnet.core.wording import counted, listing
 
 MOSTLY = 0.8
+TAILS = np.array([0.01, 0.05, (1 - MOSTLY) / 2])  # the shares of a type's cells that an end of its range may cut off
 FEWEST_CELLS = 8
 LEAST_CONTRAST = 0.2
 LEAST_IMPORTANCE = 0.05
@@ -77,31 +78,37 @@ def _where(survey: Survey, cells: Flags, shares: Floats) -> str:
     for index in (-shares[:-1]).argsort(kind="stable")[:CANDIDATES]:
         layer, column = survey.layers[index], survey.area.patterns[:, index]
         text, holds = {"categorical": _categories, "circular": _arc}.get(layer.kind, _range)(layer, column, cells)
-        contrast = holds[cells].mean() - (holds[~cells].mean() if not cells.all() else 1)
-        if contrast >= LEAST_CONTRAST and shares[index] >= LEAST_IMPORTANCE * shares[:-1].max():
+        if _contrast(holds, cells) >= LEAST_CONTRAST and shares[index] >= LEAST_IMPORTANCE * shares[:-1].max():
             conditions.append(f"{layer.name} is {text}")
     where = f"mostly where {listing(conditions[:CONDITIONS])}" if conditions else "in no one kind of land"
     location = "; location counts for more than any covariate" if shares[-1] > shares[:-1].max() else ""
     return f"mapped {where}{location}."
 
 
+def _contrast(holds: Flags, cells: Flags) -> float:
+    """How much more often a condition holds in these cells than in the others."""
+    own, inside = np.count_nonzero(cells), np.count_nonzero(holds & cells)
+    return 0.0 if own == len(cells) else inside / own - (np.count_nonzero(holds) - inside) / (len(cells) - own)
+
+
 def _range(layer: Layer, column: Floats, cells: Flags) -> tuple[str, Flags]:
-    """Of the ranges that hold most of the cells, open at one end or closed, that which holds least other land."""
-    own, spread = column[cells], float(np.subtract(*np.quantile(column, [0.9, 0.1])) or np.ptp(column))
-    floor, low, high, ceiling = np.quantile(own, [1 - MOSTLY, (1 - MOSTLY) / 2, (1 + MOSTLY) / 2, MOSTLY])
-    ends = dict.fromkeys(in_units(layer, end, spread) for end in (low, high))
-    ranges = [
-        (f"at least {in_units(layer, floor, spread)}", column >= floor),
-        (f"at most {in_units(layer, ceiling, spread)}", column <= ceiling),
-        (" to ".join(ends), (column >= low) & (column <= high)),
-    ]
-    return min(ranges, key=lambda candidate: candidate[1].sum())
+    """The range that best sets the cells apart. It is left open at an end beyond which there is little land."""
+    lows, highs = np.quantile(column[cells], [TAILS, 1 - TAILS])
+    bottom, top = np.quantile(column, [0.05, 0.95])
+    low = max(lows, key=lambda end: _contrast(column >= end, cells))
+    high = max(highs, key=lambda end: _contrast(column <= end, cells))
+    first, last = (in_units(layer, end, top - bottom or np.ptp(column)) for end in (low, high))
+    if high >= top:
+        return f"at least {first}", column >= low
+    if low <= bottom:
+        return f"at most {last}", column <= high
+    return first if first == last else f"{first} to {last}", (column >= low) & (column <= high)
 
 
 def _arc(layer: Layer, column: Floats, cells: Flags) -> tuple[str, Flags]:
     middle = np.angle(np.exp(1j * np.radians(column[cells])).mean(), deg=True)
     turns = (column - middle + 180) % 360 - 180
-    low, high = np.quantile(turns[cells], [(1 - MOSTLY) / 2, (1 + MOSTLY) / 2])
+    low, high = np.quantile(turns[cells], [TAILS[-1], 1 - TAILS[-1]])
     return f"{(middle + low) % 360:.0f}° clockwise to {(middle + high) % 360:.0f}°", (turns >= low) & (turns <= high)
 
 

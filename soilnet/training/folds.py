@@ -95,9 +95,10 @@ def _why_matched(count: int, clusters: int | None) -> str:
 
 
 def _likeness(distances: Floats, map_distances: Floats, scheme: str) -> str:
+    tested, mapped = (length(float(np.median(each))) for each in (distances, map_distances))
     medians = (
-        f"A held-out sample was typically {length(float(np.median(distances)))} from the nearest that trained its model, "
-        f"and a map cell is {length(float(np.median(map_distances)))} from the nearest sample"
+        f"A held-out sample was typically {tested} from the nearest that trained its model, "
+        f"and a map cell is {mapped} from the nearest sample"
     )
     if scheme == "knndm":
         return f"{medians}; errors are weighted towards the map's distances."
