@@ -1,5 +1,6 @@
 """What the samples show of each covariate, and how much of the mapped area they leave unseen."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -42,7 +43,7 @@ def covariate_statistics(survey: Survey, folds: Folds | None = None) -> list[Cov
     ]
 
 
-def _statistics(layer: Layer, values: Floats, area: Floats, parts: list[Integers]) -> CovariateStatistics:
+def _statistics(layer: Layer, values: Floats, area: Floats, parts: Sequence[Integers]) -> CovariateStatistics:
     if layer.kind == "categorical":
         codes = np.unique(values)
         return CovariateStatistics(layer.name, layer.kind, float(np.isin(area, codes, invert=True).mean()), len(codes))

@@ -3,6 +3,7 @@
 from typing import Literal
 
 import numpy as np
+from scipy.special import stdtrit
 
 from soilnet.core.arrays import Array, Floats, Integers
 
@@ -17,7 +18,7 @@ def spatial_groups(positions: Floats, groups: Integers) -> Integers:
     """Gather samples into at most 64 neighbourhoods of equally many groups, by halving across the longer side."""
     _, first, members = np.unique(groups, return_index=True, return_inverse=True)
     points = positions[first]
-    parts = [np.arange(len(points))]
+    parts: list[Integers] = [np.arange(len(points))]
     for _ in range(HALVINGS):
         parts = [half for part in parts for half in _halves(part, points[part]) if len(half)]
     neighbourhoods = np.empty(len(points), np.int64)
@@ -36,22 +37,26 @@ class Bootstrap:
     def __init__(self, positions: Floats, groups: Integers, weights: Floats) -> None:
         self._units = spatial_groups(positions, groups)
         self._weights = weights
-        self._group_weights = np.bincount(np.unique(groups, return_inverse=True)[1], weights)
+        self._places = _effective_count(np.bincount(np.unique(groups, return_inverse=True)[1], weights))
         self.units = int(self._units.max()) + 1
         self._draws = np.random.default_rng(0).integers(self.units, size=(DRAWS, self.units))
         self._drawn_weights = self._drawn_sums(weights)
+        # Percentiles of few units are too close together, by the factor that Student's t corrects in a plain mean.
+        count = max(2.0, _effective_count(np.bincount(self._units, weights)))
+        self._widening = (count / (count - 1)) ** 0.5 * stdtrit(count - 1, 0.975) / Z_95 if self.units > 1 else np.nan
 
     def interval(self, values: Array) -> tuple[float, float]:
-        """For the weighted mean of one value a sample."""
-        low, high = np.quantile(self._drawn_sums(self._weights * values) / self._drawn_weights, [0.025, 0.975])
+        """For the weighted mean of one value a sample. NaN if all samples are of one group."""
+        mean = np.average(values, weights=self._weights)
+        ends = np.quantile(self._drawn_sums(self._weights * values) / self._drawn_weights, [0.025, 0.975])
+        low, high = mean + (ends - mean) * self._widening
         return float(low), float(high)
 
     def share_interval(self, hits: Array) -> tuple[float, float]:
         """For a share. Never narrower than Wilson's, since a few samples that all agree have no spread to redraw."""
-        places = self._group_weights.sum() ** 2 / (self._group_weights**2).sum()
-        low, high = wilson_interval(float(np.average(hits, weights=self._weights)), places)
-        drawn = self.interval(hits)
-        return min(low, drawn[0]), max(high, drawn[1])
+        low, high = wilson_interval(float(np.average(hits, weights=self._weights)), self._places)
+        drawn = np.clip(self.interval(hits), 0, 1)
+        return float(np.fmin(low, drawn[0])), float(np.fmax(high, drawn[1]))
 
     def standing(self, gains: Array) -> Standing:
         """Whether the mean of each sample's gain over a rival is clear of zero."""
@@ -60,6 +65,11 @@ class Bootstrap:
 
     def _drawn_sums(self, values: Floats) -> Floats:
         return np.bincount(self._units, values)[self._draws].sum(axis=1)
+
+
+def _effective_count(weights: Array) -> float:
+    """How many equal weights would give a mean as steady as these do (Kish)."""
+    return float(weights.sum() ** 2 / (weights**2).sum())
 
 
 def wilson_interval(share: float, count: float) -> tuple[float, float]:

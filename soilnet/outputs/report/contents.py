@@ -61,7 +61,7 @@ def plain(value: Any) -> Any:
 
 def _classes(findings: Findings, target: SoilTypes) -> list[Json]:
     survey, summary = findings.survey, findings.summary
-    columns = {
+    columns: Json = {
         "label": target.labels,
         "code": target.codes,
         "colour": target.colours,
@@ -90,7 +90,7 @@ def _samples(findings: Findings) -> Json:
     survey = findings.survey
     if survey is None:
         return {"used": None, "dropped": []}
-    folds = findings.validation and findings.validation.folds
+    folds = findings.validation.folds if findings.validation else None
     used, ids = survey.table["used"].to_numpy(bool), survey.table["id"]
     dropped = zip(ids[~used].tolist(), survey.table["reason"][~used].tolist(), strict=True)
     return {

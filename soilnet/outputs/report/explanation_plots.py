@@ -28,8 +28,8 @@ def _response_chart(curve: Json, colours: dict[str, str]) -> Chart:
         x = Axis.named(title, [_shortened(names[index], LETTERS_ACROSS // len(kept)) for index in kept])
         width = 0.8 / len(labels)
         series = [
-            Series("bars", np.arange(len(kept)) + (rank + 0.5) * width - 0.4, shown[rank, kept], *style, width)
-            for rank, style in enumerate(styles)
+            Series("bars", np.arange(len(kept)) + (rank + 0.5) * width - 0.4, shown[rank, kept], colour, label, width)
+            for rank, (colour, label) in enumerate(styles)
         ]
     else:
         x = Axis.spanning("", curve["values"], steps=4)

@@ -75,9 +75,9 @@ def residual_charts(predicted: Floats, observed: Floats) -> list[Chart]:
     scatter = [Series(shape, predicted, residuals), Series("dashed", [along.low, along.high], [0, 0], GREY)]
     bars = [Series("bars", (edges[:-1] + edges[1:]) / 2, counts, bar_width=0.9 * (edges[1] - edges[0]))]
     return [
-        Chart("Observed against predicted", across, both, pairs, height=320),
-        Chart("Residuals against predictions", along, residual, scatter, height=320),
-        Chart("Histogram of residuals", residual, Axis.spanning("Samples", 0, 5, counts), bars, height=320),
+        Chart("Observed against predicted", across, both, pairs, 330, 280),
+        Chart("Residuals against predictions", along, residual, scatter, 330, 280),
+        Chart("Histogram of residuals", residual, Axis.spanning("Samples", 0, 5, counts), bars, 330, 280),
     ]
 
 

@@ -119,7 +119,7 @@ def _conformal(held: HeldOut, types: int) -> Json:
 
 def _property(held: HeldOut) -> Json:
     def scored(predicted: Floats) -> Json:
-        interval = np.sqrt(held.bootstrap.interval((predicted - held.observed) ** 2))
+        interval = np.sqrt(np.maximum(held.bootstrap.interval((predicted - held.observed) ** 2), 0))
         return asdict(property_errors(predicted, held.observed, held.weights)) | {"rmse_interval": interval}
 
     def rival(predicted: Floats) -> Json:
@@ -130,7 +130,7 @@ def _property(held: HeldOut) -> Json:
     return {
         **scored(predicted),
         "unweighted": property_errors(predicted, held.observed),
-        "guess": rival(np.full(len(predicted), mean)) | {"value": mean, "r": None},
+        "guess": rival(np.full(len(predicted), mean)) | {"value": mean, "bias": 0.0, "r": None},
         **{name: rival(columns[:, 0]) for name, columns in held.rivals.items()},
         "interval": {
             "level": COVERAGE,

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from soilnet.core.names import csv_text
 from soilnet.core.target import SoilTypes
 from soilnet.outputs.report.charts import Chart
 from soilnet.outputs.report.contents import contents
@@ -34,7 +35,8 @@ def write_json(path: Path, report: Json) -> None:
 
 def write_confusion_matrix(path: Path, labels: Sequence[str], matrix: Sequence[Sequence[float]]) -> None:
     """A row for each type as mapped, and a column for each as observed."""
-    pd.DataFrame(matrix, labels, labels).to_csv(path, index_label="mapped \\ observed", encoding="utf-8")
+    names = [csv_text(label) for label in labels]
+    pd.DataFrame(matrix, names, names).to_csv(path, index_label="mapped \\ observed", encoding="utf-8")
 
 
 def _residuals(findings: Findings) -> list[Chart]:
