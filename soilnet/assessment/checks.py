@@ -75,12 +75,12 @@ def _nodes(samples: int, outer_nodes: int, hidden_units: int) -> Advice:
 def _weights(samples: int, weights: int) -> Advice:
     needed = round(weights / TOLERATED_ERROR)
     text = (
-        f"To hold the error of a network with {weights:,} free weights to {percent(TOLERATED_ERROR)}, the classical "
-        f"bound asks for {needed:,} samples. "
+        f"With {weights:,} weights and a tolerated error of {percent(TOLERATED_ERROR)}, it takes {needed:,} samples "
+        "before a good fit in training is proof of a good map. "
     )
     if samples >= needed:
         return Advice("Samples a weight", text + "The survey meets that.")
-    text += "This survey has fewer, as nearly all do: judge the map by held-out samples, never by its fit in training."
+    text += "This survey has fewer, as nearly all do, which is why the map is judged on held-out samples."
     return Advice("Samples a weight", text, warning=True)
 
 

@@ -75,12 +75,16 @@ def test_the_stated_accuracy_is_weighted_and_the_matrix_is_of_counts(tmp_path):
     ]
     counts = np.loadtxt(tmp_path / "confusion_matrix.csv", delimiter=",", skiprows=1, usecols=(1, 2, 3))
     np.testing.assert_array_equal(counts, metrics.confusion_matrix(observed, mapped).T)
-    assert "60 ha (10%) lies on categories of geology" in words
+    assert "60.0 ha (10%) lies on categories of geology" in words
 
 
 @pytest.mark.parametrize(
     ("skill", "opening"),
-    [(-0.5, "This map is no better than guessing"), (0.08, "This map is not clearly better"), (2, "Expect the map")],
+    [
+        (-0.5, "This map is no better than guessing"),
+        (0.08, "This map is not clearly better"),
+        (2, "On land like that sampled, expect the map"),
+    ],
 )
 def test_the_verdict_says_when_the_map_does_not_beat_guessing(tmp_path, skill, opening):
     report, _ = written(tmp_path, class_findings(tmp_path, skill=skill))

@@ -36,7 +36,8 @@ def test_the_reader_can_switch_layers_offline_and_without_errors(page, tmp_path)
     stripes, veiled = [(0.1, 0.5), (0.5, 0.5), (0.9, 0.5)], (0.1, 0.9)
     colours = [ImageColor.getrgb(colour) for colour in findings.target.colours]
 
-    assert page.locator("#map .legend [data-layer] li:visible").all_inner_texts() == list(findings.target.labels)
+    legend = page.locator("#map .legend [data-layer] li:visible").all_inner_texts()
+    assert legend == [f"{label}\n33%" for label in findings.target.labels]
     assert colours_at(page, *stripes) == colours
     assert colours_at(page, veiled) != colours[:1]
     page.uncheck("#show-veil")

@@ -12,10 +12,14 @@ LETTERS_ACROSS = 42
 def response_charts(curves: list[Json], classes: list[Json]) -> list[Chart]:
     """One chart a covariate, with the soil types that respond to it most."""
     colours = {each["label"]: each["colour"] for each in classes}
-    return [_response_chart(curve, colours) for curve in curves[:MOST_CHARTS] if curve["values"]]
+    drawn = {curve["layer"]: _responses(curve, colours) for curve in curves[:MOST_CHARTS] if curve["values"]}
+    # On a scale of its own, a covariate that hardly matters would look as strong as the first.
+    effects = [series.y for _, several in drawn.values() for series in several]
+    y = Axis.spanning("Effect, in points" if colours else "Effect", 0, *effects)
+    return [Chart(layer, x, y, series, 330, 210) for layer, (x, series) in drawn.items()]
 
 
-def _response_chart(curve: Json, colours: dict[str, str]) -> Chart:
+def _responses(curve: Json, colours: dict[str, str]) -> tuple[Axis, list[Series]]:
     effects = {label: np.array(values, float) * (100 if colours else 1) for label, values in curve["effects"].items()}
     labels = sorted(effects, key=lambda label: -np.ptp(effects[label]))[:MOST_TYPES]
     styles = [(colours[label], label) if colours else (BLUE, "") for label in labels]
@@ -34,8 +38,7 @@ def _response_chart(curve: Json, colours: dict[str, str]) -> Chart:
     else:
         x = Axis.spanning("", curve["values"], steps=4)
         series = [Series("line", curve["values"], values, *style) for values, style in zip(shown, styles, strict=True)]
-    y = Axis.spanning("Effect, in points" if colours else "Effect", 0, shown, steps=4)
-    return Chart(curve["layer"], x, y, [Series("dashed", [x.low, x.high], [0, 0], GREY), *series], 330, 210)
+    return x, [Series("dashed", [x.low, x.high], [0, 0], GREY), *series]
 
 
 def _shortened(name: str, letters: int) -> str:

@@ -53,6 +53,15 @@ class Frame:
         return cls(grid, across * scale, down * scale, across)
 
     @property
+    def sheet_width(self) -> float:
+        """With room for the scale bar and its caption beneath a narrow map."""
+        return max(self.width, WIDTH / 2)
+
+    @property
+    def share_of_page(self) -> float:
+        return self.sheet_width / WIDTH
+
+    @property
     def scale_bar(self) -> tuple[float, str]:
         """Its length on the page, and its caption."""
         metres = round_length(self.metres / self.width * WIDTH / 4)

@@ -1,5 +1,6 @@
 """Fills the report's templates. Whatever users wrote is escaped, so it stays text."""
 
+import math
 from functools import cache
 from typing import Any
 
@@ -15,11 +16,15 @@ def render(template: str, **context: Any) -> str:
 
 
 def area(square_metres: float | None, whole: float | None = None) -> str:
-    """In hectares or square kilometres, whichever suits the whole that it is part of."""
+    """In the unit, and to the decimals, that suit the whole that it is part of."""
     if square_metres is None:
         return wording.MISSING
-    unit, size = ("km²", 1e6) if (whole or square_metres) >= 1e7 else ("ha", 1e4)
-    return f"{wording.number(square_metres / size)} {unit}"
+    whole = whole or square_metres or 1
+    unit, size = ("km²", 1e6) if whole >= 1e7 else ("ha", 1e4)
+    places = max(0, 3 - math.floor(math.log10(whole / size)))
+    least = 0.1**places
+    figure = f"<{least:.{places}f}" if 0 < square_metres / size < least else f"{square_metres / size:,.{places}f}"
+    return f"{figure} {unit}"
 
 
 def decimal(value: float | None, places: int = 2) -> str:

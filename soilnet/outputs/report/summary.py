@@ -67,7 +67,7 @@ def _accuracy(report: Json) -> tuple[str, str]:
     validation = report["validation"]
     low, high = map(percent, validation["overall_accuracy_interval"])
     figure = f"about {percent(validation['overall_accuracy'])} of places (95% interval {low} to {high})"
-    estimate = f"Expect the map to show the right soil type at {figure}."
+    estimate = f"{_expect(report)} the map to show the right soil type at {figure}."
     if report["samples"]["from_polygons"]:
         estimate = f"The map agrees with held-out polygons at {figure}. That is agreement with their map, not accuracy."
     guess = validation["guess"]
@@ -78,7 +78,7 @@ def _error(report: Json) -> tuple[str, str]:
     validation = report["validation"]
     low, high = map(number, validation["rmse_interval"])
     figure = f"about {number(validation['rmse'])} (RMSE; 95% interval {low} to {high})"
-    estimate = f"Expect the mapped {report['target']['name']} to be off by {figure}."
+    estimate = f"{_expect(report)} the mapped {report['target']['name']} to be off by {figure}."
     if report["samples"]["from_polygons"]:
         estimate = (
             f"The map differs from held-out polygons by {figure}. That is agreement with their map, not accuracy."
@@ -88,6 +88,11 @@ def _error(report: Json) -> tuple[str, str]:
         f"The map’s 90% intervals hold {percent(validation['interval']['coverage'])} of held-out samples."
     )
     return estimate, guess
+
+
+def _expect(report: Json) -> str:
+    """The headline is often quoted alone, so it must not claim the part that no fold speaks for."""
+    return "On land like that sampled, expect" if report["map"]["outside_share"] >= NOTABLE_SHARE else "Expect"
 
 
 def _score(figures: Json) -> str:
