@@ -19,6 +19,8 @@ class Layer:
     name: str
     kind: Kind = "continuous"
     category_names: Mapping[int, str] = field(default_factory=dict, hash=False)
+    doubtful: bool = False
+    """Its values leave its kind open, so it is resampled by nearest."""
 
 
 class Covariates(Protocol):

@@ -1,0 +1,137 @@
+"""Look at a bounded part of each layer, to learn its fills, its range and its kind."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import islice
+
+import numpy as np
+from rasterio.enums import ColorInterp
+from rasterio.io import DatasetReader
+from rasterio.windows import Window
+
+from soilnet.core.arrays import Floats
+from soilnet.core.covariates import Kind, Layer
+from soilnet.inputs.category_names import category_names
+from soilnet.inputs.fills import SURE, find_fills
+from soilnet.inputs.kinds import judge_kind
+from soilnet.inputs.spread import spread_blocks
+from soilnet.rasters.bands import HUGE, Band, decode, read_stored
+
+WHOLE_UP_TO = 1 << 20
+# Patches are wide and low, so that they cost little in striped files as well as in tiled ones.
+PATCH_ROWS = 16
+PATCHES = 24
+MOST_PATCHES = 400
+# A layer that seems to be constant or empty is read to the end, unless it has more cells than this.
+SEARCH_UP_TO = 1 << 30
+
+
+@dataclass(frozen=True)
+class Probe:
+    """What a layer was found to be. Its range and count are those of the cells that were looked at."""
+
+    layer: Layer
+    band: Band
+    """With the untagged fills among its own."""
+    minimum: float
+    maximum: float
+    """NaN if no value was seen."""
+    categories: int | None
+    untagged: tuple[float, ...]
+    """The untagged fills that were seen."""
+    is_uniform: bool
+    """No two cells have different values."""
+
+
+def patch_windows(height: int, width: int) -> Iterator[Window]:
+    """The whole of a small raster, or patches spread over a large one."""
+    if height * width <= WHOLE_UP_TO:
+        yield Window(0, 0, width, height)
+        return
+    for turn, block in enumerate(islice(spread_blocks(height, width), MOST_PATCHES)):
+        rows = min(PATCH_ROWS, block.height)
+        yield Window(
+            block.col_off, block.row_off + turn * 5 * PATCH_ROWS % (block.height - rows + 1), block.width, rows
+        )
+
+
+def probe_bands(dataset: DatasetReader, bands: dict[str, Band], kinds: dict[str, Kind]) -> list[Probe]:
+    """Probe some bands of one file. `kinds` holds those that are settled already."""
+    names = category_names(dataset)
+    probes = []
+    for (name, band), patches in zip(bands.items(), _patches(dataset, list(bands.values())), strict=True):
+        searched = band.grid.size <= WHOLE_UP_TO
+        if not searched and not _vary(patches, band) and band.grid.size <= SEARCH_UP_TO:
+            patches, searched = _search(dataset, band, patches), True
+        probe = _probe(dataset, Layer(name, category_names=names[band.index]), band, patches, kinds.get(name))
+        probes.append(replace(probe, is_uniform=searched and not probe.minimum < probe.maximum))
+    return probes
+
+
+def _patches(dataset: DatasetReader, bands: Sequence[Band]) -> list[list[Floats]]:
+    """For each band, the stored numbers of the first patches that hold any values."""
+    patches: list[list[Floats]] = [[] for _ in bands]
+    filled = np.zeros(len(bands), int)
+    for window in patch_windows(*bands[0].grid.shape):
+        for at, patch in enumerate(read_stored(dataset, bands, window)):
+            if filled[at] < PATCHES:
+                has_values = not np.isnan(_range(patch, bands[at])[0])
+                # One empty patch is kept, since it may show an untagged fill.
+                if has_values or len(patches[at]) == filled[at]:
+                    patches[at].append(patch)
+                filled[at] += has_values
+        if filled.min() >= PATCHES:
+            break
+    return patches
+
+
+def _range(patch: Floats, band: Band) -> tuple[float, float]:
+    values = decode(patch.copy(), band.fills + SURE)
+    return np.fmin.reduce(values, None), np.fmax.reduce(values, None)
+
+
+def _vary(patches: Sequence[Floats], band: Band) -> bool:
+    ends = np.ravel([_range(patch, band) for patch in patches])
+    return bool(np.fmin.reduce(ends) < np.fmax.reduce(ends))
+
+
+def _search(dataset: DatasetReader, band: Band, patches: list[Floats]) -> list[Floats]:
+    """Read on until a second value turns up: a layer of rare features is not a constant one."""
+    ends = np.ravel([_range(patch, band) for patch in patches])
+    known = np.fmin.reduce(ends)
+    shape = (max(1, WHOLE_UP_TO // band.grid.width), band.grid.width) if band.is_striped else (1024, 1024)
+    for window in band.grid.tiles(*shape):
+        (patch,) = read_stored(dataset, [band], window)
+        low, high = _range(patch, band)
+        if not np.isnan(low) and not low == high == known:
+            patches = [*patches, patch]
+            if low < high or not np.isnan(known):
+                break
+            known = low
+    return patches
+
+
+def _probe(dataset: DatasetReader, layer: Layer, band: Band, patches: list[Floats], kind: Kind | None) -> Probe:
+    stored = np.concatenate([patch.ravel() for patch in patches])
+    huge = stored[np.abs(stored) >= HUGE]
+    stored = stored[~np.isnan(decode(stored, band.fills))]
+
+    fills = find_fills(stored, codes=True)
+    if kind is None:
+        patches = [decode(patch, band.fills + fills, band.scale, band.offset) for patch in patches]
+        palette = dataset.colormap(band.index) if dataset.colorinterp[band.index - 1] == ColorInterp.palette else None
+        verdict = judge_kind(patches, layer.name, len(layer.category_names) > 1, palette)
+        kind, layer = verdict.kind, replace(layer, doubtful=verdict.doubtful)
+    if kind != "categorical":
+        fills, layer = find_fills(stored, dtype=band.dtype), replace(layer, category_names={})
+
+    low, high = stored.min(initial=np.inf), stored.max(initial=-np.inf)
+    untagged = [fill for fill in fills if low <= np.float32(fill) <= high and (stored == np.float32(fill)).any()]
+    values = stored[~np.isin(stored, np.float32(untagged))] if untagged else stored
+    if np.isfinite(huge).any() and not any(abs(fill) >= HUGE for fill in band.fills):
+        untagged.append(float(huge[np.isfinite(huge)][0]))
+    ends = np.float32([values.min(), values.max()] if values.size else [np.nan, np.nan])
+    minimum, maximum = np.sort(decode(ends, (), band.scale, band.offset)).tolist()
+    categories = len(np.unique(values)) if kind == "categorical" else None
+    band = replace(band, fills=band.fills + fills)
+    return Probe(replace(layer, kind=kind), band, minimum, maximum, categories, tuple(untagged), is_uniform=False)

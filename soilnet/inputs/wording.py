@@ -1,0 +1,46 @@
+"""Reading names as people write them, and listing things in messages."""
+
+import re
+from collections.abc import Iterable
+
+from soilnet.core.grid import Grid
+
+
+def words(name: str) -> list[str]:
+    """The lower-case words and numbers of a name such as `SoilType_2` or `Easting (m)`."""
+    return re.findall(r"[^\W\d_]+|\d+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold())
+
+
+def is_named(name: str, pattern: str) -> bool:
+    """Whether a name matches a pattern, once its case, its punctuation and any unit in brackets are dropped."""
+    return re.fullmatch(pattern, "".join(words(re.sub(r"[(\[].*", "", name)))) is not None
+
+
+def natural_order(text: str) -> tuple[list[str], str]:
+    """A sort key that ignores case and puts 2 before 10."""
+    return [part.zfill(20) if part.isdecimal() else part for part in re.split(r"(\d+)", text.casefold())], text
+
+
+def listing(items: Iterable[object], most: int = 8) -> str:
+    """Items with commas between, cut short where there are many."""
+    texts = [text if len(text) <= 80 else text[:77] + "..." for text in map(str, items)]
+    return ", ".join(texts[:most]) + (f" and {len(texts) - most:,} more" if len(texts) > most else "")
+
+
+def counted(count: int, thing: str) -> str:
+    return f"{count:,} {thing}" + ("" if count == 1 else "s")
+
+
+def crs_name(crs: object) -> str:
+    import pyproj
+
+    return "no CRS" if crs is None else pyproj.CRS.from_user_input(crs).name
+
+
+def extent(bounds: Iterable[float], crs: object) -> str:
+    west, south, east, north = bounds
+    return f"x {west:.8g} to {east:.8g}, y {south:.8g} to {north:.8g} ({crs_name(crs)})"
+
+
+def grid_summary(grid: Grid) -> str:
+    return f"{grid.width:,} × {grid.height:,} cells of {grid.cell_size:.4g} m, {crs_name(grid.crs)}"
