@@ -187,12 +187,14 @@ def write_survey(
     options: RunOptions | None = None,
     journal: Journal | None = None,
 ) -> Simulation:
-    """Write covariates/, samples.gpkg, true_map.tif and each property's true_*.tif."""
+    """Write covariates/, samples.gpkg, true_map.tif with true_legend.csv, and each property's true_*.tif."""
     folder, simulation = Path(folder), simulate(settings)
     (folder / "covariates").mkdir(parents=True, exist_ok=True)
     run = options or RunOptions(), journal or Journal()
     write_rasters(simulation, simulation.grid, simulation.products, folder, *run, (256, 256), "Simulating")
     simulation.samples.to_file(folder / "samples.gpkg", layer="samples", VERSION="1.2")
+    legend = "".join(f"{code},{label}\n" for code, label in enumerate(simulation.labels, 1))
+    (folder / "true_legend.csv").write_text(f"code,label\n{legend}", encoding="utf-8")
     return simulation
 
 
