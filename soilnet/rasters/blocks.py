@@ -12,7 +12,7 @@ BLOCK = 256
 # tile's overviews need no cell from another tile.
 STEP = 4
 FACTORS = (4, 16, 64, 256)
-FITS_A_SCREEN = 1024
+FITS_A_SCREEN = 512
 
 
 def overview_factors(grid: Grid) -> tuple[int, ...]:

@@ -46,7 +46,7 @@ def on_cluster(
         # The work holds the model. As a task, it is sent once a worker, and unlike scattered data is never lost.
         shared = client.submit(pickle.loads, pickle.dumps(work), pure=False)
         progress(0, len(tasks))
-        finished = as_completed(client.map(_call, tasks, work=shared, pure=False))
+        finished = as_completed(client.map(_call, tasks, work=shared, pure=False), loop=client.loop)
         try:
             for done, future in enumerate(finished, 1):
                 if future.status != "finished":
