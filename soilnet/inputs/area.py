@@ -14,9 +14,9 @@ from soilnet.core.covariates import Covariates
 from soilnet.core.errors import DataError
 from soilnet.core.plane import Plane
 from soilnet.core.survey import Area
+from soilnet.core.wording import listing
 from soilnet.inputs.extract import patterns_at
 from soilnet.inputs.spread import BLOCK, spread_blocks
-from soilnet.inputs.wording import listing
 
 COUNT = 5000
 EXACT_UP_TO = 1 << 21

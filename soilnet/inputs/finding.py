@@ -13,8 +13,9 @@ from rasterio.io import DatasetReader
 from soilnet.core.errors import DataError
 from soilnet.core.grid import Grid
 from soilnet.core.journal import Journal
+from soilnet.core.wording import listing
 from soilnet.inputs import limits
-from soilnet.inputs.wording import listing, natural_order
+from soilnet.inputs.wording import natural_order
 from soilnet.rasters.bands import Band
 from soilnet.rasters.handles import Handles, open_raster
 
@@ -97,10 +98,8 @@ def _is_passed_over(path: Path, exclude: Sequence[str]) -> bool:
     try:
         with open_raster(str(path.absolute())) as dataset:
             # GDAL would take a table of samples for a grid of x, y and z.
-            return (
-                dataset.driver == "XYZ"
-                and path.suffix.lower() != ".xyz"
-                or (dataset.transform.is_identity and not dataset.subdatasets)
+            return (dataset.driver == "XYZ" and path.suffix.lower() != ".xyz") or (
+                dataset.transform.is_identity and not dataset.subdatasets
             )
     except RasterioError:
         return True

@@ -92,7 +92,7 @@ def _judge_whole_numbers(line: Floats, codes: Floats, name: str, palette: Palett
     unit = np.diff(codes).min()
     if (borders > unit).mean() < SKIPPING:
         # Either contour bands or categories that happen to lie in order. Legends count from 0 or 1, and heights seldom.
-        looks_like_legend = 0 <= codes[0] <= unit and len(codes) <= 6 or len(codes) == 2 and unit > 1
+        looks_like_legend = (0 <= codes[0] <= unit and len(codes) <= 6) or (len(codes) == 2 and unit > 1)
         if len(codes) > FEW_CODES:
             return Verdict("continuous")
         return _in_doubt("categorical" if looks_like_legend else "continuous", name)
@@ -129,7 +129,7 @@ def _zigzags(palette: Palette, codes: Floats) -> bool:
 
 def _is_direction(line: Floats, values: Floats, name: str) -> bool:
     low, high = values.min(), values.max()
-    if not (-1 <= low and high <= 360.001 or -180.001 <= low and high <= 180.001) or high - low <= 2 * np.pi + 1:
+    if not ((low >= -1 and high <= 360.001) or (low >= -180.001 and high <= 180.001)) or high - low <= 2 * np.pi + 1:
         return False
     if any(word in "".join(words(name)) for word in DIRECTION_WORDS) and high - low > 180:
         return True

@@ -12,9 +12,9 @@ from soilnet.core.errors import DataError, UsageError
 from soilnet.core.journal import Journal
 from soilnet.core.options import CovariateOptions, usable_cores
 from soilnet.core.threads import in_parallel
+from soilnet.core.wording import listing
 from soilnet.inputs import limits
 from soilnet.inputs.probing import Probe, probe_bands
-from soilnet.inputs.wording import listing
 from soilnet.rasters.bands import Band
 from soilnet.rasters.handles import Handles
 

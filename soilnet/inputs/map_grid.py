@@ -12,8 +12,9 @@ from rasterio.windows import Window
 from soilnet.core.errors import DataError
 from soilnet.core.grid import Grid
 from soilnet.core.journal import Journal
+from soilnet.core.wording import listing
 from soilnet.inputs import limits
-from soilnet.inputs.wording import crs_name, extent, listing
+from soilnet.inputs.wording import crs_name, extent
 from soilnet.rasters.placement import ALIGNED_WITHIN, Placement
 
 Box = tuple[float, float, float, float]

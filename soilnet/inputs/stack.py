@@ -17,12 +17,13 @@ from soilnet.core.errors import DataError
 from soilnet.core.grid import Grid
 from soilnet.core.journal import Journal
 from soilnet.core.options import CovariateOptions
+from soilnet.core.wording import listing
 from soilnet.inputs import map_grid
 from soilnet.inputs.area import Census, take_census
 from soilnet.inputs.finding import Found, find_bands, grid_of
 from soilnet.inputs.layers import choose_bands, choose_layers, match_layers
 from soilnet.inputs.probing import Probe
-from soilnet.inputs.wording import extent, grid_summary, listing
+from soilnet.inputs.wording import extent, grid_summary
 from soilnet.rasters.aligned import AlignedFile, Method
 from soilnet.rasters.handles import Handles
 from soilnet.rasters.placement import Placement

@@ -1,7 +1,9 @@
-"""Reading names as people write them, and listing things in messages."""
+"""Reading names as people write them, and describing places in messages."""
 
 import re
 from collections.abc import Iterable
+
+import pyproj
 
 from soilnet.core.grid import Grid
 
@@ -21,19 +23,7 @@ def natural_order(text: str) -> tuple[list[str], str]:
     return [part.zfill(20) if part.isdecimal() else part for part in re.split(r"(\d+)", text.casefold())], text
 
 
-def listing(items: Iterable[object], most: int = 8) -> str:
-    """Items with commas between, cut short where there are many."""
-    texts = [text if len(text) <= 80 else text[:77] + "..." for text in map(str, items)]
-    return ", ".join(texts[:most]) + (f" and {len(texts) - most:,} more" if len(texts) > most else "")
-
-
-def counted(count: int, thing: str) -> str:
-    return f"{count:,} {thing}" + ("" if count == 1 else "s")
-
-
 def crs_name(crs: object) -> str:
-    import pyproj
-
     return "no CRS" if crs is None else pyproj.CRS.from_user_input(crs).name
 
 
