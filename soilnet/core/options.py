@@ -54,3 +54,13 @@ class RunOptions:
     cog: bool = False
     overwrite: bool = False
     resume: bool = False
+
+
+@dataclass(frozen=True)
+class AssessOptions:
+    """How the samples that judge a finished map were drawn, and how it is marked."""
+
+    design: Literal["simple", "stratified"] | None = None
+    strata: Path | None = None
+    """A raster of the strata, where they are not the map's own soil types."""
+    credit: Path | None = None
