@@ -90,7 +90,7 @@ def _earlier_result(folder: Path, options: RunOptions, inputs: Sequence[Path], n
     """The files of the result that is to be replaced. Refuses if anything else is in the way."""
     if _is_input(folder, inputs):
         raise UsageError(
-            f"{folder} is the folder of covariates, where the result would later be taken for more of them. "
+            f"{folder} is a folder of inputs, and a result written there would later be read as more of them. "
             f"Name another with -o, such as {folder / 'soilmap'}."
         )
     earlier = _listed(folder)
@@ -159,7 +159,7 @@ def _files(staging: Path) -> list[str]:
 
 
 def _holds_only(folder: Path, names: Sequence[str]) -> bool:
-    own = {folder / part for name in names for part in (name, *PurePosixPath(name).parents)}
+    own = {path for name in names for path in (folder / name, *(folder / name).parents)}
     return all(path in own for path in folder.rglob("*"))
 
 

@@ -15,7 +15,7 @@ Rule = tuple[str, str, Element]
 def sample_style(target: Target) -> list[Element]:
     """Soil types in the map's colours, so that a pit that disagrees stands out; a property by its held-out error."""
     rules = _type_rules(target) if isinstance(target, SoilTypes) else _property_rules()
-    rules.append(("Not used", 'NOT "used"', _marker("cross2", INK, outline=0.3)))
+    rules.append(("Not used", 'NOT "used"', marker("cross2", INK, outline=0.3)))
     lines = (
         node("rule", key=f"rule{number}", label=label, filter=condition, symbol=number)
         for number, (label, condition, _) in enumerate(rules)
@@ -27,7 +27,7 @@ def sample_style(target: Target) -> list[Element]:
 
 def _type_rules(target: SoilTypes) -> list[Rule]:
     return [
-        (label, f'"used" AND "observed_code" = {code}', _marker("circle", colour))
+        (label, f'"used" AND "observed_code" = {code}', marker("circle", colour))
         for label, code, colour in zip(target.labels, target.codes, target.colours, strict=True)
     ]
 
@@ -37,15 +37,15 @@ def _property_rules() -> list[Rule]:
         (
             "Within its held-out 90% interval",
             '"observed" >= "lower" AND "observed" <= "upper"',
-            _marker("circle", "#ffffff"),
+            marker("circle", "#ffffff"),
         ),
-        ("Above it", '"observed" > "upper"', _marker("triangle", MISS, size=2.8)),
-        ("Below it", '"observed" < "lower"', _marker("triangle", "#2b8cbe", size=2.8, angle=180)),
-        ("Not held out", '"used" AND "predicted" IS NULL', _marker("circle", "#999999")),
+        ("Above it", '"observed" > "upper"', marker("triangle", MISS, size=2.8)),
+        ("Below it", '"observed" < "lower"', marker("triangle", "#2b8cbe", size=2.8, angle=180)),
+        ("Not held out", '"used" AND "predicted" IS NULL', marker("circle", "#999999")),
     ]
 
 
-def _marker(shape: str, colour: str, size: float = 1.8, outline: float = 0.15, angle: int = 0) -> Element:
+def marker(shape: str, colour: str, size: float = 1.8, outline: float = 0.15, angle: int = 0) -> Element:
     """Sizes are in millimetres."""
     settings = {
         "name": shape,

@@ -63,7 +63,11 @@ def _write_attribute_table(path: Path, categories: Sequence[Category]) -> None:
         for index, (name, kind, usage) in enumerate(TABLE_COLUMNS)
     )
     rows = (
-        node("Row", *(node("F", cell) for cell in (each.code, each.label, *bytes.fromhex(each.colour[1:]))), index=row)
+        node(
+            "Row",
+            *(node("F", str(cell)) for cell in (each.code, each.label, *bytes.fromhex(each.colour[1:]))),
+            index=row,
+        )
         for row, each in enumerate(categories)
     )
     band = node("PAMRasterBand", node("GDALRasterAttributeTable", *columns, *rows, tableType="thematic"), band=1)

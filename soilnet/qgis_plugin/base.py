@@ -15,6 +15,7 @@ from qgis.core import (
     QgsProcessingParameterDefinition,
     QgsProcessingParameterString,
     QgsProject,
+    QgsRasterLayer,
     QgsRunProcess,
 )
 from qgis.PyQt.QtGui import QIcon
@@ -71,13 +72,13 @@ class Given:
 
     def covariates(self) -> list[str]:
         """The folder of covariates, and an option for each that the user has marked as categories."""
-        layers, categorical = (
-            self.algorithm.parameterAsLayerList(self.values, name, self.context) if self.values.get(name) else []
-            for name in ("COVARIATES", "CATEGORICAL")
-        )
+        layers, categorical = self._rasters("COVARIATES"), self._rasters("CATEGORICAL")
         files = export_rasters(layers + categorical, self.scratch / "covariates")
         source = next(iter(files.values())) if len(files) == 1 else self.scratch / "covariates"
         return [str(source), *(f"--categorical={files[layer.id()].stem}" for layer in categorical)]
+
+    def _rasters(self, name: str) -> list[QgsRasterLayer]:
+        return self.algorithm.parameterAsLayerList(self.values, name, self.context) if self.values.get(name) else []
 
 
 class Algorithm(QgsProcessingAlgorithm):

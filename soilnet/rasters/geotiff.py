@@ -5,11 +5,11 @@ GeoTIFF, smallest overview first. Every write to disk is Python's, since GDAL do
 """
 
 import os
+from html import escape
 from io import BytesIO
 from itertools import repeat
 from pathlib import Path
 from typing import Any
-from html import escape
 
 import numpy as np
 import rasterio
@@ -72,8 +72,8 @@ def _copy(tag: tifffile.TiffTag) -> Any:
 def _write_directories(path: Path, tiling: Tiling, product: Product, tags: dict[int, Any], cog: bool) -> None:
     """A TIFF of the full raster and its overviews, with every block still empty."""
     height, width = tiling.grid.shape
-    layout = {"dtype": product.dtype, "tile": (BLOCK, BLOCK), "compression": "adobe_deflate", "metadata": None}
-    layout |= {"software": "soilnet", **_colour_table(product)}
+    layout = _colour_table(product)
+    layout.update(dtype=product.dtype, tile=(BLOCK, BLOCK), compression="zlib", metadata=None, software="soilnet")
     is_big = whole_blocks(height) * whole_blocks(width) * np.dtype(product.dtype).itemsize > LARGEST_CLASSIC
     with tifffile.TiffWriter(path, bigtiff=is_big) as tiff:
         if cog:

@@ -90,7 +90,7 @@ def test_nor_is_one_whose_name_could_not_be_foreseen(tmp_path):
 
 def test_the_covariate_folder_is_refused_and_a_folder_inside_it_is_not(tmp_path):
     put(tmp_path, {"dem.tif": b"d"})
-    refused_at_once("folder of covariates", tmp_path, [tmp_path, tmp_path / "dem.tif"], overwrite=True)
+    refused_at_once("folder of inputs", tmp_path, [tmp_path, tmp_path / "dem.tif"], overwrite=True)
     publish(tmp_path / "map", FIRST, [tmp_path, tmp_path / "dem.tif"])
     assert visible(tmp_path / "map") == FIRST
 
@@ -147,7 +147,7 @@ def test_added_files_replace_nothing_unasked_and_never_an_input(tmp_path):
             put(staging, {"slope.tif": b"new"})
 
     put(tmp_path, {"geology.tif": b"g", "slope.tif": b"old", "slope.tif.ovr": b"old overviews"})
-    with pytest.raises(UsageError, match="already has slope.tif"):
+    with pytest.raises(UsageError, match="already has slope"):
         add(overwrite=False)
     with pytest.raises(UsageError, match="is an input"):
         add(overwrite=True, inputs=[tmp_path / "slope.tif"])

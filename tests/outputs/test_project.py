@@ -26,7 +26,7 @@ CATEGORIES = tuple(map(Category, TYPES.codes, TYPES.labels, TYPES.colours))
 ROWS, COLUMNS = np.indices(GRID.shape)
 STRIPES = COLUMNS * 4 // GRID.width
 FLAGS = Category(0, "Outside", "#ffffff"), Category(1, "Inside", "#000000")
-APPLICABILITY = {Product("uncertainty/applicability.tif", "Applicability", "uint8", 255, FLAGS): ROWS < GRID.height / 2}
+APPLICABILITY = {Product("uncertainty/applicability.tif", "Applicability", "uint8", 255, FLAGS): GRID.height / 2 > ROWS}
 CRS = GRID.crs.to_string()
 
 

@@ -7,6 +7,7 @@ import sys
 from contextlib import contextmanager
 from pathlib import Path
 
+import geopandas
 import pytest
 from made_up_rasters import PRODUCTS, assert_right, cells, contents, grid_of
 
@@ -14,6 +15,7 @@ from soilnet.core.errors import DataError, UsageError
 from soilnet.core.journal import Journal
 from soilnet.core.options import RunOptions
 from soilnet.outputs.folder import result_folder
+from soilnet.outputs.geopackage import write_points
 from soilnet.outputs.project import write_project
 from soilnet.rasters.run import write_rasters
 
@@ -126,3 +128,12 @@ def test_a_kill_while_files_are_moved_is_undone_by_the_next_run(folder, own_file
     assert contents(folder) == before
     assert run(folder, resume=True) == []
     assert_right(folder, GRID)
+
+
+def test_a_geopackage_that_does_not_fit_is_an_error(tmp_path):
+    points = geopandas.GeoDataFrame({"id": range(2000)}, geometry=geopandas.points_from_xy(range(2000), range(2000)))
+    write_points(tmp_path / "whole.gpkg", "pits", points, [])
+    whole = (tmp_path / "whole.gpkg").stat().st_size
+    for size in range(0, whole, whole // 12):
+        with pytest.raises(OSError, match="could not be written"), files_limited_to(size):
+            write_points(tmp_path / "cut.gpkg", "pits", points, [])

@@ -84,7 +84,7 @@ def test_the_other_algorithms_work_on_a_result_of_the_command_line(plugins, surv
     np.testing.assert_array_equal(cells_of(tmp_path / "again/soil_map.tif"), cells_of(result / "soil_map.tif"))
     assert answer["runs"][1]["outputs"]["REPORT"] in map(str, (tmp_path / "judged").iterdir())
     aspect, slope, sites, *predicted = answer["layers"]
-    assert (aspect["name"], slope["name"], slope["renderer"]) == ("aspect", "slope", "singlebandpseudocolor")
+    assert (aspect["name"], slope["name"], slope["group"]) == ("aspect", "slope", "Terrain")
     assert sum(sites["legend"].values()) == 7
     assert str(tmp_path / "again/soil_map.tif") in [layer["source"] for layer in predicted]
 
