@@ -8,7 +8,6 @@ from platform import python_version
 from typing import Any
 
 import numpy as np
-import pyproj
 import rasterio
 
 from soilnet.assessment.checks import sample_checks
@@ -16,6 +15,7 @@ from soilnet.assessment.covariate_statistics import covariate_statistics
 from soilnet.core.grid import Grid
 from soilnet.core.target import SoilTypes
 from soilnet.core.version import VERSION
+from soilnet.inputs.wording import crs_name
 from soilnet.outputs.report.findings import Findings, Json
 from soilnet.outputs.report.validation import validation_figures
 
@@ -104,5 +104,5 @@ def _samples(findings: Findings) -> Json:
 
 
 def _grid(grid: Grid) -> Json:
-    crs = grid.crs and pyproj.CRS(grid.crs).name
+    crs = grid.crs and crs_name(grid.crs)
     return {"height": grid.height, "width": grid.width, "cell_size": grid.cell_size, "bounds": grid.bounds, "crs": crs}

@@ -17,7 +17,7 @@ from soilnet.outputs.report.sample_colours import colourings
 WIDTH, MOST_HEIGHT = 700, 600
 # Cells in the picture of the map itself, and in all the activations' or all the other layers' pictures together.
 MAP_CELLS, GROUP_CELLS = 700_000, 2_200_000
-MOST_KEYS = 24
+MOST_KEYS = 48
 GROUPS = {"": "Map", "activations": "Activation of each soil type", "uncertainty": "Uncertainty"}
 
 

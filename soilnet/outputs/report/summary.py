@@ -121,7 +121,10 @@ def _location(report: Json) -> str | None:
         return None
     alone = report["validation"].get("covariates_only")
     text = "The map draws on location as well as covariates"
-    return f"{text}; the covariates alone score {_score(alone)}." if alone else f"{text}."
+    if not alone:
+        return f"{text}."
+    advice = " That is clearly better: try --no-spatial." if alone["map_is"] == "worse" else ""
+    return f"{text}; the covariates alone score {_score(alone)}.{advice}"
 
 
 def _forest(validation: Json) -> str | None:
