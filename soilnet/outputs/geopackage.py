@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Sequence
+from io import BytesIO
 from pathlib import Path
 from xml.etree.ElementTree import Element
 
@@ -13,12 +14,13 @@ from soilnet.outputs.styles import style_document
 
 
 def write_points(path: Path, layer: str, table: pd.DataFrame, style: Sequence[Element]) -> None:
-    path.unlink(missing_ok=True)  # a resumed run may find part of one
+    content = BytesIO()  # on a full disk, GDAL would leave out the spatial index and say nothing
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "'crs' was not provided")  # the covariates may have none
+        # QGIS 3.22 warns of later versions of the format.
+        pyogrio.write_dataframe(table, content, layer=layer, driver="GPKG", geometry_type="Point", VERSION="1.2")
+    path.write_bytes(content.getbuffer())
     try:
-        with warnings.catch_warnings():
-            warnings.filterwarnings("ignore", "'crs' was not provided")  # the covariates may have none
-            # QGIS 3.22 warns of later versions of the format.
-            pyogrio.write_dataframe(table, path, layer=layer, geometry_type="Point", VERSION="1.2")
         pyogrio.write_dataframe(_style_table(layer, style), path, layer="layer_styles")
     except (DataLayerError, DataSourceError) as error:
         raise OSError(f"{path.name} could not be written. Is the disk full? {error}") from error

@@ -62,14 +62,8 @@ def _write_attribute_table(path: Path, categories: Sequence[Category]) -> None:
         node("FieldDefn", node("Name", name), node("Type", kind), node("Usage", usage), index=index)
         for index, (name, kind, usage) in enumerate(TABLE_COLUMNS)
     )
-    rows = (
-        node(
-            "Row",
-            *(node("F", str(cell)) for cell in (each.code, each.label, *bytes.fromhex(each.colour[1:]))),
-            index=row,
-        )
-        for row, each in enumerate(categories)
-    )
+    records = ((each.code, each.label, *bytes.fromhex(each.colour[1:])) for each in categories)
+    rows = (node("Row", *(node("F", str(cell)) for cell in cells), index=row) for row, cells in enumerate(records))
     band = node("PAMRasterBand", node("GDALRasterAttributeTable", *columns, *rows, tableType="thematic"), band=1)
     # GDAL's category names are a list by code, which suits small codes only.
     names = {each.code: each.label for each in categories}

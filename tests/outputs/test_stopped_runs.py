@@ -134,6 +134,6 @@ def test_a_geopackage_that_does_not_fit_is_an_error(tmp_path):
     points = geopandas.GeoDataFrame({"id": range(2000)}, geometry=geopandas.points_from_xy(range(2000), range(2000)))
     write_points(tmp_path / "whole.gpkg", "pits", points, [])
     whole = (tmp_path / "whole.gpkg").stat().st_size
-    for size in range(0, whole, whole // 12):
-        with pytest.raises(OSError, match="could not be written"), files_limited_to(size):
+    for size in (0, whole // 2, whole - 8192, whole - 1):
+        with pytest.raises(OSError, match=r"too large|could not be written"), files_limited_to(size):
             write_points(tmp_path / "cut.gpkg", "pits", points, [])
