@@ -44,7 +44,7 @@ def result_folder(
         _earlier_result(folder, options, inputs, names)
         with work.staging(options, fingerprint) as staging:
             yield staging
-            kept = [name for name in _listed(folder) if _is_input(folder / name, inputs)]
+            kept = _among(folder, _listed(folder), inputs)
             new = [name for name in _files(staging) if not (name in kept and _same(folder, staging, name))]
             earlier = _earlier_result(folder, options, inputs, new)
             _refuse_inputs(folder, new, inputs)
@@ -88,7 +88,7 @@ def _parts(path: Path) -> list[Path]:
 
 def _earlier_result(folder: Path, options: RunOptions, inputs: Sequence[Path], names: Sequence[str]) -> list[str]:
     """The files of the result that is to be replaced. Refuses if anything else is in the way."""
-    if _is_input(folder, inputs):
+    if _among(folder, ["."], inputs):
         raise UsageError(
             f"{folder} is a folder of inputs, and a result written there would later be read as more of them. "
             f"Name another with -o, such as {folder / 'soilmap'}."
@@ -98,7 +98,8 @@ def _earlier_result(folder: Path, options: RunOptions, inputs: Sequence[Path], n
         raise UsageError(f"{folder} holds an earlier result. Add --overwrite to replace it, or name another with -o.")
     # The model of a result can be used to map it again, and then stays.
     _refuse_inputs(folder, [name for name in [*earlier, *names] if not name.endswith(".soilnet")], inputs)
-    if foreign := sorted(set(_existing(folder, names)) - set(_with_companions(folder, earlier))):
+    taken, own = _existing(folder, names), [folder / name for name in _with_companions(folder, earlier)]
+    if foreign := sorted(set(taken) - set(_among(folder, taken, own))):
         raise UsageError(
             f"{folder} has files that the result would replace, and that soilnet has no record of writing: "
             f"{', '.join(foreign)}. Move them, or name another folder with -o."
@@ -121,16 +122,24 @@ def _replaced(folder: Path, options: RunOptions, inputs: Sequence[Path], names: 
 
 
 def _refuse_inputs(folder: Path, names: Iterable[str], inputs: Sequence[Path]) -> None:
-    for name in names:
-        if _is_input(folder / name, inputs):
-            raise UsageError(
-                f"{folder / name} is an input, and the result would replace it. "
-                "Move it out of that folder, or name another with -o."
-            )
+    if clashes := _among(folder, names, inputs):
+        raise UsageError(
+            f"{folder / clashes[0]} is an input, and the result would replace it. "
+            "Move it out of that folder, or name another with -o."
+        )
 
 
-def _is_input(path: Path, inputs: Sequence[Path]) -> bool:
-    return path.exists() and any(given.exists() and path.samefile(given) for given in inputs)
+def _among(folder: Path, names: Iterable[str], files: Iterable[Path]) -> list[str]:
+    """The names that lead to one of the files, be it through a link or in another letter case."""
+    identities = {_identity(file) for file in files} - {None}
+    return [name for name in names if _identity(folder / name) in identities]
+
+
+def _identity(path: Path) -> object:
+    if not path.exists():
+        return None
+    status = path.stat()
+    return (status.st_dev, status.st_ino) if status.st_ino else path.resolve()  # some network drives number no file
 
 
 def _listed(folder: Path) -> list[str]:

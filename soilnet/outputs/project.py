@@ -39,7 +39,7 @@ def write_project(
     groups = {"": tree}
     for number, (group, (line, layer)) in enumerate(_entries(folder, products, target)):
         if group not in groups:
-            groups[group] = node("layer-tree-group", name=group.capitalize(), checked="Qt::Unchecked", expanded=0)
+            groups[group] = node("layer-tree-group", name=group.capitalize(), checked="Qt::Checked", expanded=0)
             tree.append(groups[group])
         line.set("id", f"soilnet_layer_{number:03}")  # QGIS drops a layer whose id is short
         layer.extend([node("id", line.attrib["id"]), node("srs", _crs(grid.crs))])
