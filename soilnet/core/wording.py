@@ -40,3 +40,13 @@ def listing(items: Iterable[object], most: int = 8) -> str:
     if len(names) > most + 1:
         names[most:] = [f"{len(names) - most:,} more"]
     return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+
+
+def in_columns(rows: Iterable[Iterable[str]]) -> list[str]:
+    """The lines of a table for a terminal: names to the left, and figures to the right."""
+    columns = list(zip(*rows, strict=True))
+    widths = [max(map(len, column)) for column in columns]
+    return [
+        "  ".join([name.ljust(widths[0]), *map(str.rjust, figures, widths[1:])]).rstrip()
+        for name, *figures in zip(*columns, strict=True)
+    ]
