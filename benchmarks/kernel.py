@@ -4,15 +4,17 @@ python benchmarks/kernel.py
 """
 
 import time
+from collections import deque
 
 import numpy as np
 from onnx_network import session_for
 from scipy.special import softmax
 from threadpoolctl import threadpool_limits
 
+from soilnet.network.blocks import into_blocks, out_of_blocks
 from soilnet.network.layout import Layout
-from soilnet.network.objective import in_rows
 from soilnet.network.scoring import Committee, Inputs
+from soilnet.network.vectors import BLOCK
 
 SHAPES = [(16, 32, 12, 1), (16, 32, 12, 8), (32, 128, 12, 4)]
 CELLS = 2**18
@@ -41,22 +43,25 @@ def compare(inputs, hidden, classes, members):
     first = np.hstack(firsts)
     second = np.vstack([sum(matrix[:1] for matrix in seconds), *(matrix[1:] for matrix in seconds)]) / members
     session = session_for(first, second, "Tanh")
-    encoded = Inputs(in_rows(patterns), np.empty((0, CELLS), np.float32), np.ones(CELLS, np.float32))
+    encoded = Inputs(into_blocks(patterns.T), into_blocks(np.empty((0, CELLS))), into_blocks(np.ones((1, CELLS))))
 
-    def numpy(rows):
-        return softmax(np.tanh(rows @ first[1:] + first[0]) @ second[1:] + second[0], axis=1)
+    def soilnet(cells):
+        return committee.score(Inputs(*(part[cells.start // BLOCK : cells.stop // BLOCK] for part in encoded)))
 
-    def onnx(rows):
-        return session.run(None, {"inputs": rows})[0]
+    def numpy(cells):
+        return softmax(np.tanh(patterns[cells] @ first[1:] + first[0]) @ second[1:] + second[0], axis=1)
+
+    def onnx(cells):
+        return session.run(None, {"inputs": patterns[cells]})[0]
 
     def in_batches(score, size):
-        return lambda: [score(patterns[start : start + size]) for start in range(0, CELLS, size)]
+        return lambda: deque((score(slice(start, start + size)) for start in range(0, CELLS, size)), maxlen=1)
 
-    expected = numpy(patterns)
-    np.testing.assert_allclose(onnx(patterns[:1000]), expected[:1000], atol=1e-4)
-    error = np.abs(committee.score(encoded)[:, :classes] - expected).max()
+    expected = numpy(slice(None))
+    np.testing.assert_allclose(onnx(slice(1000)), expected[:1000], atol=1e-4)
+    error = np.abs(out_of_blocks(committee.score(encoded), CELLS) - expected).max()
     rates = best_rates(
-        {"soilnet": lambda: committee.score(encoded), "numpy": in_batches(numpy, 1024)}
+        {"soilnet": in_batches(soilnet, 4096), "numpy": in_batches(numpy, 1024)}
         | {size: in_batches(onnx, size) for size in BATCHES}
     )
     batch = max(BATCHES, key=rates.get)

@@ -4,26 +4,15 @@ from typing import NamedTuple
 
 from soilnet.core.arrays import Floats
 from soilnet.network.compiling import formula, kernel, routine
-from soilnet.network.forward import ERRORS, SLOPES, VALUES, apply_head, forward, room, up_to
+from soilnet.network.forward import ERRORS, SLOPES, TARGETS, TURNED, VALUES, apply_head, forward, room
 from soilnet.network.functions import log
-from soilnet.network.layout import BLOCK, EXPONENTIAL, IDENTITY, SIGMOID, SOFTMAX, Plan
-from soilnet.network.product import multiply
-from soilnet.network.vectors import (
-    LANES,
-    Pointer,
-    Vector,
-    address,
-    first_lane,
-    fma,
-    load,
-    splat,
-    store,
-    sum_across,
-)
+from soilnet.network.layout import EXPONENTIAL, IDENTITY, SIGMOID, SOFTMAX, Plan
+from soilnet.network.product import add_product, transpose
+from soilnet.network.vectors import BLOCK, LANES, Pointer, Vector, address, fma, load, splat, store, sum_lanes
 
 
 class Examples(NamedTuple):
-    """Float32 rows, padded to whole vectors and allocated by `aligned_zeros`."""
+    """A float32 row an example, padded to whole vectors: see `objective.in_rows`."""
 
     inputs: Floats
     targets: Floats
@@ -42,95 +31,90 @@ def _own_loss(head: int, y: Vector, t: Vector) -> Vector:
     return y - t + t * (log(t) - log(y))
 
 
-@formula
-def _compare(head: int, squared: bool, outputs: Pointer, targets: Pointer, count: int, weight: float) -> Vector:
-    """One example's loss, spread over the lanes. Its outputs are replaced by the loss's slopes against their sums."""
-    loss, coupling = splat(0.0), splat(0.0)
+@routine
+def _compare(plan: Plan, squared: bool, work: Pointer, emphasis: Pointer) -> float:
+    """The loss of one vector of examples. Fills in the output errors: the loss's slope against each output's sum."""
+    last, head = len(plan.widths) - 1, plan.head
+    outputs, targets = room(plan, work, VALUES, last), room(plan, work, TARGETS, last)
+    loss, coupling, weight = splat(0.0), splat(0.0), load(emphasis)
     if squared and head == SOFTMAX:
-        for column in range(0, count, LANES):
-            y = load(outputs + column)
-            coupling = fma(y, y - load(targets + column), coupling)
-        coupling = sum_across(coupling)
-    for column in range(0, count, LANES):
-        y, t = load(outputs + column), load(targets + column)
+        for at in range(0, plan.widths[last] * BLOCK, BLOCK):
+            coupling = fma(load(outputs + at), load(outputs + at) - load(targets + at), coupling)
+    for at in range(0, plan.widths[last] * BLOCK, BLOCK):
+        y, t = load(outputs + at), load(targets + at)
         error = y - t
-        if not squared and head != IDENTITY:
-            loss = loss + _own_loss(head, y, t)
-        else:
+        if squared or head == IDENTITY:
             loss = fma(error * 0.5, error, loss)
-            if head == SOFTMAX or head == EXPONENTIAL:
-                error = y * (error - coupling)
-            elif head == SIGMOID:
+            if head == SIGMOID:
                 error = error * y * (1.0 - y)
-        store(outputs + column, up_to(count, column, error * weight, 0.0))
-    return loss * weight
+            elif head in (SOFTMAX, EXPONENTIAL):
+                error = y * (error - coupling)
+        else:
+            loss = loss + _own_loss(head, y, t)
+        store(room(plan, work, ERRORS, last) + at, error * weight)
+    return sum_lanes(loss * weight)
 
 
 @routine
-def _add_shortcut_gradient(plan: Plan, inputs: tuple[Pointer, int], errors: Pointer, rows: int, out: Pointer) -> None:
-    stride = plan.strides[-1]
+def _add_shortcut_gradient(plan: Plan, width: int, work: Pointer, gradient: Pointer) -> None:
+    errors = room(plan, work, ERRORS, len(plan.widths) - 1)
     for shortcut in range(len(plan.shortcuts)):
-        total, source = splat(0.0), inputs[0] + plan.shortcuts[shortcut]
-        for row in range(rows):
-            for column in range(0, stride, LANES):
-                total = fma(load(errors + (row * stride + column)), load(source + (row * inputs[1] + column)), total)
-        out[plan.starts[-1] + shortcut] += first_lane(sum_across(total))
+        total, source = splat(0.0), work + plan.shortcuts[shortcut] * BLOCK
+        for column in range(0, width, LANES):
+            for at in range(column, plan.widths[-1] * BLOCK, BLOCK):
+                total = fma(load(errors + at), load(source + at), total)
+        gradient[plan.starts[-1] + shortcut] += sum_lanes(total)
 
 
 @routine
-def _propagate(
-    plan: Plan, weights: Pointer, inputs: tuple[Pointer, int], rows: int, work: Pointer, out: Pointer
-) -> None:
+def _propagate(plan: Plan, weights: Pointer, count: int, width: int, work: Pointer, gradient: Pointer) -> None:
     """Carry a block's output errors back through the layers, adding to the gradient on the way."""
-    layers = len(plan.widths) - 1
-    for layer in range(layers - 1, -1, -1):
-        width, before = plan.strides[layer + 1], plan.strides[layer]
-        errors, biases = room(plan, work, layer, ERRORS), out + plan.starts[layer]
-        values, stride = inputs if layer == 0 else (room(plan, work, layer - 1, VALUES), before)
-        for column in range(0, width, LANES):
+    for layer in range(len(plan.widths) - 2, -1, -1):
+        sources, stride = plan.widths[layer], plan.strides[layer + 1]
+        errors, turned = room(plan, work, ERRORS, layer + 1), room(plan, work, TURNED, 0)
+        transpose((errors, BLOCK), stride, count, (turned, stride))  # the errors of padding units are always zero
+        biases = gradient + plan.starts[layer]
+        for column in range(0, stride, LANES):
             total = load(biases + column)
-            for row in range(rows):
-                total = total + load(errors + (row * width + column))
+            for at in range(column, count * stride, stride):
+                total = total + load(turned + at)
             store(biases + column, total)
-        links = (biases + width, width)
-        multiply(links, links, (values, 1, stride), (errors, width), (plan.widths[layer], rows, width))
+        values = (room(plan, work, VALUES, layer), BLOCK, 1)
+        add_product((biases + stride, stride), values, (turned, stride), (sources, count, stride))
         if layer == 0:
             return
 
-        matrix, transposed = weights + (plan.starts[layer] + width), room(plan, work, layers, VALUES)
-        for unit in range(plan.widths[layer + 1]):
-            store(transposed + ((unit + 1) * before - LANES), splat(0.0))
-            for source in range(plan.widths[layer]):
-                transposed[unit * before + source] = matrix[source * width + unit]
-        earlier, slopes = room(plan, work, layer - 1, ERRORS), room(plan, work, layer - 1, SLOPES)
-        for at in range(0, rows * before, LANES):
+        earlier, slopes = room(plan, work, ERRORS, layer), room(plan, work, SLOPES, layer)
+        for at in range(0, sources * BLOCK, LANES):
             store(earlier + at, splat(0.0))
-        size = (rows, plan.widths[layer + 1], before)
-        multiply((earlier, before), (earlier, before), (errors, width, 1), (transposed, before), size)
-        for at in range(0, rows * before, LANES):
+        links = (weights + (plan.starts[layer] + stride), stride, 1)
+        add_product((earlier, BLOCK), links, (errors, BLOCK), (sources, plan.widths[layer + 1], width))
+        for at in range(0, sources * BLOCK, LANES):
             store(earlier + at, load(earlier + at) * load(slopes + at))
 
 
 @kernel
 def loss_and_gradient(plan: Plan, weights: Floats, examples: Examples, gradient: Floats, workspace: Floats) -> float:
     """Return the mean loss, and fill in its gradient unless that array is empty."""
-    count, stride = examples.inputs.shape
-    outputs, width = plan.widths[-1], plan.strides[-1]
     flat, work, wanted = address(weights), address(workspace), len(gradient) > 0
-    errors = room(plan, work, len(plan.widths) - 2, ERRORS)
+    total, last = len(examples.emphasis), len(plan.widths) - 1
+    emphasis = room(plan, work, TARGETS, 0)
     for at in range(0, len(gradient), LANES):
         store(address(gradient) + at, splat(0.0))
     loss = 0.0
-    for first in range(0, count, BLOCK):
-        rows, inputs = min(BLOCK, count - first), address(examples.inputs) + first * stride
-        sums = forward(plan, flat, (inputs, stride, plan.widths[0]), (flat, 0), rows, work, wanted)
-        apply_head(plan.head, sums, errors, (rows, outputs, width))
-        total = splat(0.0)
-        for row in range(rows):
-            targets, weight = address(examples.targets) + (first + row) * width, examples.emphasis[first + row] / count
-            total = total + _compare(plan.head, examples.squared, errors + row * width, targets, outputs, weight)
-        loss += first_lane(sum_across(total))
+    for first in range(0, total, BLOCK):
+        count = min(BLOCK, total - first)
+        width = -(-count // LANES) * LANES
+        for lane in range(width):
+            emphasis[lane] = examples.emphasis[first + lane] / total if lane < count else 0.0
+        for rows, part, level in ((address(examples.inputs), VALUES, 0), (address(examples.targets), TARGETS, last)):
+            stride = plan.strides[level]
+            transpose((rows + first * stride, stride), count, stride, (room(plan, work, part, level), BLOCK))
+        sums = forward(plan, flat, (work, plan.widths[0]), width, work, wanted or width < BLOCK)
+        apply_head(plan.head, sums, plan.widths[last], width)
+        for column in range(0, width, LANES):
+            loss += _compare(plan, examples.squared, work + column, emphasis + column)
         if wanted:
-            _add_shortcut_gradient(plan, (inputs, stride), errors, rows, address(gradient))
-            _propagate(plan, flat, (inputs, stride), rows, work, address(gradient))
+            _add_shortcut_gradient(plan, width, work, address(gradient))
+            _propagate(plan, flat, count, width, work, address(gradient))
     return loss

@@ -13,13 +13,16 @@ from numba.core import event
 from soilnet.core.journal import Journal
 
 # No fastmath: it lets LLVM reorder sums and drop tests for NaN, and the vector operations need no help.
-kernel = njit(cache=True, nogil=True, error_model="numpy")
-"""Decorates a function that Python calls."""
+# No reference counting (`_nrt`): kernels allocate nothing, and threads would fight over the counts of shared weights.
+_COMMON = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
 
-routine = njit(no_cpython_wrapper=True, no_cfunc_wrapper=True, error_model="numpy")
+kernel = njit(cache=True, nogil=True, **_COMMON)
+"""Decorates a function that Python calls. It cannot allocate or return an array."""
+
+routine = njit(no_cpython_wrapper=True, **_COMMON)
 """Decorates a function that only compiled code calls."""
 
-formula = njit(no_cpython_wrapper=True, no_cfunc_wrapper=True, error_model="numpy", forceinline=True)
+formula = njit(no_cpython_wrapper=True, forceinline=True, **_COMMON)
 """Decorates a few vector operations that belong inside their caller's loop."""
 
 

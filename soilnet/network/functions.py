@@ -2,10 +2,10 @@
 
 from soilnet.network.compiling import formula, routine
 from soilnet.network.vectors import (
+    BLOCK,
     LANES,
     Pointer,
     Vector,
-    count_from,
     exponent,
     floor,
     fma,
@@ -50,13 +50,20 @@ def log(x: Vector) -> Vector:
 
 
 @formula
-def tanh(x: Vector) -> Vector:
-    """A fitted rational function, within 5e-6 everywhere."""
-    z = clip(x, -6.5, 6.5)
+def _tanh_fraction(x: Vector) -> tuple[Vector, Vector]:
+    """The two halves of a fitted rational function that is within 2e-5 of tanh everywhere."""
+    z = clip(x, -6.0, 6.0)
     s = z * z
-    above = fma(fma(fma(4.272668e-6, s, 2.3485112e-3), s, 0.12382321), s, 1.0)
-    below = fma(fma(fma(1.5016117e-4, s, 0.021405221), s, 0.45715251), s, 1.0)
-    return z * above / below
+    above = z * fma(fma(0.0015149347, s, 0.1148431), s, 1.0)
+    return above, fma(fma(fma(5.6286354e-05, s, 0.017614324), s, 0.44813374), s, 1.0)
+
+
+@formula
+def _tanh_pair(x: Vector, y: Vector) -> tuple[Vector, Vector]:
+    """Division is slow, so two vectors share one."""
+    (above_x, below_x), (above_y, below_y) = _tanh_fraction(x), _tanh_fraction(y)
+    shared = 1.0 / (below_x * below_y)
+    return above_x * below_y * shared, above_y * below_x * shared
 
 
 @formula
@@ -70,7 +77,8 @@ def respond(kind: int, x: Vector) -> tuple[Vector, Vector]:
     if kind == RELU:
         return maximum(x, 0.0), if_less(0.0, x, 1.0, 0.0)
     if kind == TANH:
-        y = tanh(x)
+        above, below = _tanh_fraction(x)
+        y = above / below
         return y, 1.0 - y * y
     if kind == LOGISTIC:
         y = logistic(x)
@@ -86,28 +94,28 @@ def respond(kind: int, x: Vector) -> tuple[Vector, Vector]:
 
 
 @routine
-def activate_slab(kind: int, span: tuple[int, int], sums: Pointer, slopes: Pointer, size: tuple[int, int]) -> None:
-    """Turn the sums of a span of units into activations, and keep their slopes, for a size of (rows, row length)."""
-    rows, stride = size
-    for column in range(span[0] // LANES * LANES, span[1], LANES):
-        units = count_from(column)
-        inside = if_less(units, span[0], 0.0, if_less(units, span[1], 1.0, 0.0))
-        for at in range(column, rows * stride, stride):
-            x = load(sums + at)
-            y, slope = respond(kind, x)
-            store(sums + at, if_less(0.0, inside, y, x))
-            store(slopes + at, if_less(0.0, inside, slope, load(slopes + at)))
+def activate_with_slopes(kind: int, sums: Pointer, slopes: Pointer, units: int, width: int) -> None:
+    """Turn the sums of some units, a row of a block each, into activations, and keep their slopes."""
+    for unit in range(units):
+        for at in range(unit * BLOCK, unit * BLOCK + width, LANES):
+            y, slope = respond(kind, load(sums + at))
+            store(sums + at, y)
+            store(slopes + at, slope)
 
 
 @routine
-def activate_all(kind: int, sums: Pointer, count: int) -> None:
-    """The same for a layer of one kind, without slopes. The two common kinds get a loop free of branches."""
+def activate(kind: int, sums: Pointer, units: int) -> None:
+    """The same for whole rows and without slopes. The two common kinds get a loop free of branches."""
     if kind == RELU:
-        for at in range(0, count, LANES):
+        for at in range(0, units * BLOCK, LANES):
             store(sums + at, maximum(load(sums + at), 0.0))
     elif kind == TANH:
-        for at in range(0, count, LANES):
-            store(sums + at, tanh(load(sums + at)))
+        for at in range(0, units * BLOCK, BLOCK):
+            row = sums + at
+            low = _tanh_pair(load(row), load(row + LANES))
+            high = _tanh_pair(load(row + 2 * LANES), load(row + 3 * LANES))
+            for part, value in enumerate(low + high):
+                store(row + part * LANES, value)
     else:
-        for at in range(0, count, LANES):
+        for at in range(0, units * BLOCK, LANES):
             store(sums + at, respond(kind, load(sums + at))[0])

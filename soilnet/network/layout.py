@@ -9,13 +9,10 @@ import numpy as np
 
 from soilnet.core.arrays import Flags, Floats, Integers
 from soilnet.network.functions import ACTIVATIONS
-from soilnet.network.vectors import aligned_zeros, padded
+from soilnet.network.vectors import BLOCK, aligned_zeros, padded
 
 HEADS = ("softmax", "sigmoid", "identity", "exponential")
 SOFTMAX, SIGMOID, IDENTITY, EXPONENTIAL = range(len(HEADS))
-
-BLOCK = 32
-"""Patterns that go through every layer together, while they are in the first-level cache."""
 
 Slab = tuple[int, str]
 """A number of hidden units, and their activation."""
@@ -27,8 +24,11 @@ class Plan(NamedTuple):
     widths: Integers
     strides: Integers
     starts: Integers
+    """Where each layer begins among the weights; the shortcuts come last."""
+    rows: Integers
+    """Where the inputs and each layer begin among the rows of a workspace."""
     slabs: Integers
-    """Rows of layer, first unit, last unit plus one, and activation."""
+    """Rows of layer, first unit, number of units and activation."""
     shortcuts: Integers
     head: int
 
@@ -49,7 +49,7 @@ class Layout:
         widths = [self.inputs, *(sum(units for units, _ in slabs) for slabs in self.hidden), self.outputs]
         sizes = [(before + 1) * padded(after) for before, after in pairwise(widths)]
         spans = [
-            (layer, stop - units, stop, ACTIVATIONS.index(activation))
+            (layer, stop - units, units, ACTIVATIONS.index(activation))
             for layer, slabs in enumerate(self.hidden)
             for stop, (units, activation) in zip(np.cumsum([slab[0] for slab in slabs]), slabs, strict=True)
         ]
@@ -57,6 +57,7 @@ class Layout:
             np.array(widths, np.int64),
             np.array([padded(width) for width in widths], np.int64),
             np.cumsum([0, *sizes], dtype=np.int64),
+            np.cumsum([0, *map(padded, widths)], dtype=np.int64),
             np.array(spans, np.int64).reshape(-1, 4),
             np.array(self.shortcuts, np.int64),
             HEADS.index(self.head),
@@ -94,7 +95,5 @@ class Layout:
         return weights
 
     def workspace(self) -> Floats:
-        """Room for a block's activations, slopes and errors in each layer, and for one transposed layer."""
-        strides = self.plan.strides[1:]
-        transposed = max([int(before * after) for before, after in pairwise(strides)], default=0)
-        return aligned_zeros(3 * len(strides) * BLOCK * int(strides.max()) + transposed)
+        """Room for a block, a row a unit: its values, slopes and errors, and two spare parts."""
+        return aligned_zeros(5, int(self.plan.rows[-1]), BLOCK)

@@ -8,78 +8,104 @@ from numba.core import cgutils
 from numba.extending import intrinsic
 
 from soilnet.network.compiling import routine
-from soilnet.network.vectors import LANES, POINTER, Pointer, emit_call, emit_load, emit_splat, emit_store
+from soilnet.network.vectors import (
+    BLOCK,
+    FLOATS,
+    LANES,
+    POINTER,
+    Pointer,
+    emit_call,
+    emit_load,
+    emit_splat,
+    emit_store,
+    transpose_square,
+)
 
 INDEX = ir.IntType(64)
 
+Size = tuple[int, int, int]
+"""The rows of a product, its depth, and its columns, which must fill whole vectors."""
 
-def _blocks(context: Any) -> list[tuple[int, int]]:
-    """Rows by vectors of sums that fit the registers of the processor being compiled for, widest first."""
+
+def _blocks(context: Any) -> list[tuple[int, tuple[int, ...]]]:
+    """Vectors across, and choices of rows down, for blocks of sums that fit the registers of the processor being compiled for, widest first."""
     _, _, features = context.codegen().magic_tuple()
-    return [(4, 4), (8, 2), (8, 1)] if "+avx512f" in features else [(4, 1)]
+    return [(4, (6, 2, 1)), (2, (8, 1)), (1, (8, 1))] if "+avx512f" in features else [(1, (6, 2, 1))]
 
 
 def _emit_block(builder: Any, args: Any, row: Any, column: Any, rows: int, vectors: int) -> None:
     """One block of the result, whose sums stay in registers for the whole depth of the product."""
-    out, out_stride, start, start_stride, left, left_stride, left_step, right, right_stride, _, depth, _ = args
+    out, out_stride, biases, biased, left, left_stride, left_step, right, right_stride, _, depth, _ = args
 
     def at(matrix: Any, stride: Any, down: Any, vector: int) -> Any:
         return builder.gep(matrix, [builder.add(builder.mul(down, stride), builder.add(column, INDEX(vector * LANES)))])
 
     downs = [builder.add(row, INDEX(i)) for i in range(rows)]
-    sums = [
-        [
-            cgutils.alloca_once_value(builder, emit_load(builder, at(start, start_stride, down, j)))
-            for j in range(vectors)
-        ]
-        for down in downs
-    ]
+    sums = {(i, j): cgutils.alloca_once(builder, FLOATS) for i in range(rows) for j in range(vectors)}
+    with builder.if_else(biased) as (from_biases, from_out):
+        with from_biases:
+            for (i, _), total in sums.items():
+                builder.store(emit_splat(builder, builder.load(builder.gep(biases, [downs[i]]))), total)
+        with from_out:
+            for (i, j), total in sums.items():
+                builder.store(emit_load(builder, at(out, out_stride, downs[i], j)), total)
     with cgutils.for_range(builder, depth) as k:
         terms = [emit_load(builder, at(right, right_stride, k.index, j)) for j in range(vectors)]
-        for down, totals in zip(downs, sums, strict=True):
+        for i, down in enumerate(downs):
             offset = builder.add(builder.mul(down, left_stride), builder.mul(k.index, left_step))
             factor = emit_splat(builder, builder.load(builder.gep(left, [offset])))
-            for term, total in zip(terms, totals, strict=True):
-                builder.store(emit_call(builder, "fmuladd", factor, term, builder.load(total)), total)
-    for down, totals in zip(downs, sums, strict=True):
-        for j, total in enumerate(totals):
-            emit_store(builder, at(out, out_stride, down, j), builder.load(total))
+            for j, term in enumerate(terms):
+                builder.store(emit_call(builder, "fmuladd", factor, term, builder.load(sums[i, j])), sums[i, j])
+    for (i, j), total in sums.items():
+        emit_store(builder, at(out, out_stride, downs[i], j), builder.load(total))
+
+
+def _end_of_steps(builder: Any, first: Any, limit: Any, step: int) -> Any:
+    return builder.sub(limit, builder.srem(builder.sub(limit, first), INDEX(step)))
 
 
 def _emit_product(context: Any, builder: Any, _: Any, packed: Any) -> None:
-    """Cover the result with the widest blocks that fit, and its last rows one at a time."""
+    """Cover the result with the largest blocks that fit, and what is left with smaller ones."""
     args = cgutils.unpack_tuple(builder, packed[0])
     height, _, width = args[-3:]
-    first = INDEX(0)
-    for rows, vectors in _blocks(context):
-        step = INDEX(vectors * LANES)
-        last = builder.sub(width, builder.srem(builder.sub(width, first), step))
-        whole = builder.sub(height, builder.srem(height, INDEX(rows)))
-        with cgutils.for_range_slice(builder, first, last, step) as (column, _):
-            with cgutils.for_range_slice(builder, INDEX(0), whole, INDEX(rows)) as (row, _):
-                _emit_block(builder, args, row, column, rows, vectors)
-            with cgutils.for_range_slice(builder, whole, height, INDEX(1)) as (row, _):
-                _emit_block(builder, args, row, column, 1, vectors)
-        first = last
+    left = INDEX(0)
+    for vectors, choices in _blocks(context):
+        right = _end_of_steps(builder, left, width, vectors * LANES)
+        with cgutils.for_range_slice(builder, left, right, INDEX(vectors * LANES)) as (column, _):
+            top = INDEX(0)
+            for rows in choices:
+                bottom = _end_of_steps(builder, top, height, rows)
+                with cgutils.for_range_slice(builder, top, bottom, INDEX(rows)) as (row, _):
+                    _emit_block(builder, args, row, column, rows, vectors)
+                top = bottom
+        left = right
 
 
 @intrinsic
 def _product(_: Any, arguments: Any) -> Any:
     matrix, index = (POINTER, types.intp), types.intp
-    return types.void(types.Tuple((*matrix, *matrix, *matrix, index, *matrix, index, index, index))), _emit_product
+    kinds = (*matrix, POINTER, types.boolean, *matrix, index, *matrix, index, index, index)
+    return types.void(types.Tuple(kinds)), _emit_product
 
 
 @routine
-def multiply(
-    out: tuple[Pointer, int],
-    start: tuple[Pointer, int],
-    left: tuple[Pointer, int, int],
-    right: tuple[Pointer, int],
-    size: tuple[int, int, int],
-) -> None:
-    """out = start + left @ right, for a size of (rows, depth, columns in whole vectors).
+def weigh(out: Pointer, biases: tuple[Pointer, bool], links: tuple[Pointer, int], values: Pointer, size: Size) -> None:
+    """out = biases + links.T @ values, on rows of a block. If the biases' flag is off, `out` is added to instead."""
+    _product((out, BLOCK, *biases, links[0], 1, links[1], values, BLOCK, *size))
 
-    A matrix is a pointer and the step from row to row; a step of 0 repeats one row, such as the biases.
-    `left` also has a step from column to column, so that swapping its two steps transposes it for free.
-    """
-    _product(out + start + left + right + size)
+
+@routine
+def add_product(
+    out: tuple[Pointer, int], left: tuple[Pointer, int, int], right: tuple[Pointer, int], size: Size
+) -> None:
+    """out += left @ right. A matrix is a pointer and the step between rows; `left` also has one between columns."""
+    _product((*out, out[0], False, *left, *right, *size))
+
+
+@routine
+def transpose(source: tuple[Pointer, int], rows: int, columns: int, out: tuple[Pointer, int]) -> None:
+    """Both matrices need room for whole vectors along their rows, and `out` for whole squares."""
+    for row in range(0, rows, LANES):
+        for column in range(0, columns, LANES):
+            square = source[0] + (row * source[1] + column)
+            transpose_square(square, source[1], rows - row, out[0] + (column * out[1] + row), out[1])

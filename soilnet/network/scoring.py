@@ -8,14 +8,17 @@ import numpy as np
 
 from soilnet.core.arrays import Floats, Integers
 from soilnet.network.compiling import formula, kernel, routine
-from soilnet.network.forward import apply_head, forward
-from soilnet.network.layout import BLOCK, Layout, Plan
+from soilnet.network.forward import VALUES, apply_head, forward, room
+from soilnet.network.layout import Layout, Plan
+from soilnet.network.product import transpose
 from soilnet.network.vectors import (
+    BLOCK,
     LANES,
     Pointer,
     Vector,
     address,
     aligned,
+    aligned_empty,
     aligned_zeros,
     fma,
     load,
@@ -24,22 +27,19 @@ from soilnet.network.vectors import (
     store,
 )
 
-SPAN = 8 * BLOCK
-"""Patterns that one member scores before the next, so that its weights and table stay in the first-level cache."""
-
 QUAD = 4 * LANES
 Quad = tuple[Vector, Vector, Vector, Vector]
 
 
 class Inputs(NamedTuple):
-    """Encoded patterns. Ramps and categories are not spelled out, but given as places in a table."""
+    """Encoded patterns in blocks (see `blocks.py`). Ramps and categories are given as places in a table."""
 
     dense: Floats
-    """(pattern, column), from `aligned_zeros`: the first of the network's inputs."""
+    """The first of the network's inputs."""
     places: Floats
-    """(looked-up covariate, pattern): a fractional row of that covariate's part of the table."""
+    """For each looked-up covariate, a fractional row of its part of the table."""
     sharpness: Floats
-    """For each pattern, what its mean output sums are multiplied by: one over the temperature."""
+    """One row: what each pattern's mean output sums are multiplied by, which is one over the temperature."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,23 +53,23 @@ class Committee:
     """For each looked-up covariate, its inputs at each whole place: (place, column). They follow the dense inputs."""
 
     def score(self, inputs: Inputs) -> Floats:
-        """The activations, as (pattern, output) padded with zeros to whole vectors."""
-        count = len(inputs.sharpness)
-        if inputs.places.shape != (len(self.levels), count) or len(inputs.dense) != count:
+        """The activations, in blocks."""
+        blocks, table = len(inputs.sharpness), self._table
+        if [part.shape for part in inputs] != [(blocks, rows, BLOCK) for rows in (table.dense, len(self.levels), 1)]:
             raise ValueError("The inputs do not fit this committee")
-        out = np.empty((count, padded(self.layout.outputs)), np.float32)
+        out = aligned_empty(blocks, self.layout.outputs, BLOCK)
         scratch = _Scratch(
             self.layout.workspace(),
-            aligned_zeros(BLOCK, self._table.sums.shape[2]),
-            np.empty((SPAN, len(self.levels)), np.int64),
-            np.empty((SPAN, len(self.levels)), np.float32),
+            aligned_empty(LANES, QUAD),
+            np.empty((BLOCK, len(self.levels)), np.int64),
+            np.empty((BLOCK, len(self.levels), 2), np.float32),
         )
-        _score(self.layout.plan, self._aligned_weights, self._table, inputs, scratch, out)
+        _score(self.layout.plan, self._aligned_weights, table, inputs, scratch, out)
         return out
 
     @cached_property
     def _aligned_weights(self) -> Floats:
-        return aligned(self.weights)
+        return aligned(self.weights.reshape(-1, self.layout.size))
 
     @cached_property
     def _table(self) -> "_Table":
@@ -99,7 +99,7 @@ class _Scratch(NamedTuple):
     work: Floats
     looked_up: Floats
     offsets: Integers
-    fractions: Floats
+    blends: Floats
 
 
 @formula
@@ -113,58 +113,52 @@ def _add_scaled(total: Quad, scale: Vector, at: Pointer) -> Quad:
 
 
 @routine
-def _look_up(table: Pointer, offsets: Integers, fractions: Floats, first: int, rows: int, out: Floats) -> None:
-    width, zero = out.shape[1], splat(0.0)
-    for row in range(rows):
-        for column in range(0, width, QUAD):
-            below = _add_scaled((zero, zero, zero, zero), splat(1.0), table + column)
-            above = (zero, zero, zero, zero)
-            for covariate in range(offsets.shape[1]):
-                at, fraction = (
-                    table + (offsets[first + row, covariate] + column),
-                    splat(fractions[first + row, covariate]),
-                )
-                below = _add_scaled(below, 1.0 - fraction, at)
-                above = _add_scaled(above, fraction, at + width)
-            for part in range(4):
-                store(address(out) + (row * width + column + part * LANES), below[part] + above[part])
-
-
-@routine
-def _find_rows(table: _Table, places: Floats, first: int, count: int, offsets: Integers, fractions: Floats) -> None:
-    for covariate in range(len(places)):
+def _find_rows(table: _Table, places: Pointer, offsets: Integers, blends: Floats) -> None:
+    for covariate in range(offsets.shape[1]):
         top = table.first_rows[covariate]
         last = np.float32(table.first_rows[covariate + 1] - top - 1)
-        for pattern in range(count):
-            place = places[covariate, first + pattern]
+        for pattern in range(BLOCK):
+            place = places[covariate * BLOCK + pattern]
             place = min(place, last) if place > 0 else np.float32(0)  # so that even NaN stays inside the table
             whole = np.int32(place)
             offsets[pattern, covariate] = (top + whole) * table.sums.shape[2]
-            fractions[pattern, covariate] = place - np.float32(whole)
+            blends[pattern, covariate, 0] = np.float32(whole + 1) - place
+            blends[pattern, covariate, 1] = place - np.float32(whole)
+
+
+@routine
+def _look_up(table: tuple[Pointer, int], scratch: _Scratch, units: int, out: Pointer) -> None:
+    """Start a block's first layer from the table. Here units lie along the vector, so the sums are turned after."""
+    (rows, stride), offsets, blends, sums = table, scratch.offsets, scratch.blends, address(scratch.looked_up)
+    zero = splat(0.0)
+    for unit in range(0, units, QUAD):
+        for first in range(0, BLOCK, LANES):
+            for pattern in range(first, first + LANES):
+                above = (zero, zero, zero, zero)
+                below = _add_scaled(above, splat(1.0), rows + unit)
+                for covariate in range(offsets.shape[1]):
+                    at = rows + (offsets[pattern, covariate] + unit)
+                    below = _add_scaled(below, splat(blends[pattern, covariate, 0]), at)
+                    above = _add_scaled(above, splat(blends[pattern, covariate, 1]), at + stride)
+                for part in range(4):
+                    store(sums + ((pattern - first) * QUAD + part * LANES), below[part] + above[part])
+            transpose((sums, QUAD), LANES, min(QUAD, units - unit), (out + (unit * BLOCK + first), BLOCK))
 
 
 @kernel
 def _score(plan: Plan, weights: Floats, table: _Table, inputs: Inputs, scratch: _Scratch, out: Floats) -> None:
-    members, stride, width = len(weights), inputs.dense.shape[1], out.shape[1]
-    for first in range(0, len(out), SPAN):
-        count, totals = min(SPAN, len(out) - first), address(out) + first * width
-        _find_rows(table, inputs.places, first, count, scratch.offsets, scratch.fractions)
+    members, outputs, covariates = len(weights), out.shape[1], inputs.places.shape[1]
+    work, (_, table_rows, stride) = address(scratch.work), table.sums.shape
+    for block in range(len(out)):
+        dense, totals = address(inputs.dense) + block * table.dense * BLOCK, address(out) + block * outputs * BLOCK
+        _find_rows(table, address(inputs.places) + block * covariates * BLOCK, scratch.offsets, scratch.blends)
         for member in range(members):
-            flat = address(weights) + member * weights.shape[1]
-            for block in range(0, count, BLOCK):
-                rows, start = min(BLOCK, count - block), (flat, 0)
-                if len(inputs.places):
-                    own = address(table.sums) + member * table.sums.shape[1] * table.sums.shape[2]
-                    _look_up(own, scratch.offsets, scratch.fractions, block, rows, scratch.looked_up)
-                    start = (address(scratch.looked_up), scratch.looked_up.shape[1])
-                dense = (address(inputs.dense) + (first + block) * stride, stride, table.dense)
-                sums = forward(plan, flat, dense, start, rows, address(scratch.work), False)
-                for column in range(0, width, LANES):
-                    for row in range(rows):
-                        total = totals + ((block + row) * width + column)
-                        share = splat(inputs.sharpness[first + block + row]) * (1 / members)
-                        store(
-                            total,
-                            fma(share, load(sums + (row * width + column)), load(total) if member else splat(0.0)),
-                        )
-        apply_head(plan.head, totals, totals, (count, plan.widths[-1], width))
+            if covariates:
+                own = address(table.sums) + member * table_rows * stride
+                _look_up((own, stride), scratch, plan.widths[1], room(plan, work, VALUES, 1))
+            sums = forward(plan, address(weights) + member * weights.shape[1], (dense, table.dense), BLOCK, work, False)
+            for column in range(0, BLOCK, LANES):
+                share = load(address(inputs.sharpness) + (block * BLOCK + column)) * (1 / members)
+                for at in range(column, outputs * BLOCK, BLOCK):
+                    store(totals + at, fma(share, load(sums + at), load(totals + at) if member else splat(0.0)))
+        apply_head(plan.head, totals, outputs, BLOCK)

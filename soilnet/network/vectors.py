@@ -7,8 +7,10 @@ Kernels address memory by pointer, as `address(array) + offset`, which spares th
 so the Python function in front of each kernel sizes its arrays, and holds them while the kernel runs.
 """
 
+import math
 import operator
 from collections.abc import Callable
+from functools import reduce
 from typing import Any
 
 import numpy as np
@@ -20,6 +22,9 @@ from numba.extending import intrinsic, models, overload, register_model
 from soilnet.core.arrays import Floats
 
 LANES = 16
+BLOCK = 4 * LANES
+"""Patterns that go through every layer together, side by side in the lanes, while they are in the nearest cache."""
+
 FLOATS = ir.VectorType(ir.FloatType(), LANES)
 WHOLES = ir.VectorType(ir.IntType(32), LANES)
 
@@ -47,16 +52,22 @@ def padded(count: int, multiple: int = LANES) -> int:
     return -(-count // multiple) * multiple
 
 
-def aligned_zeros(*shape: int) -> Floats:
-    """Float32 that starts on a cache line, with a spare vector behind it for loads that run past a row's end."""
-    size = int(np.prod(shape))
-    memory = np.zeros(size + 2 * LANES, np.float32)
+def aligned_empty(*shape: int) -> Floats:
+    """Float32 that starts on a cache line, so that no vector straddles two."""
+    size = math.prod(shape)
+    memory = np.empty(size + LANES, np.float32)
     start = -memory.ctypes.data % 64 // 4
     return memory[start : start + size].reshape(shape)
 
 
+def aligned_zeros(*shape: int) -> Floats:
+    zeros = aligned_empty(*shape)
+    zeros.fill(0)
+    return zeros
+
+
 def aligned(values: Floats) -> Floats:
-    copy = aligned_zeros(*values.shape)
+    copy = aligned_empty(*values.shape)
     copy[...] = values
     return copy
 
@@ -103,8 +114,29 @@ def store(_: Any, pointer: Any, value: Any) -> Any:
 
 
 @intrinsic
-def first_lane(_: Any, value: Any) -> Any:
-    return types.float32(VECTOR), lambda context, builder, _, args: builder.extract_element(args[0], ir.IntType(32)(0))
+def sum_lanes(_: Any, value: Any) -> Any:
+    def generate(context: Any, builder: Any, _: Any, args: Any) -> Any:
+        return reduce(builder.fadd, [builder.extract_element(args[0], ir.IntType(32)(lane)) for lane in range(LANES)])
+
+    return types.float32(VECTOR), generate
+
+
+@intrinsic
+def transpose_square(_: Any, source: Any, source_stride: Any, rows: Any, out: Any, out_stride: Any) -> Any:
+    """Transpose 16 vectors by four rounds of interleaving. If there are fewer rows, the last stands for the rest."""
+
+    def generate(context: Any, builder: Any, _: Any, args: Any) -> None:
+        source, source_stride, rows, out, out_stride = args
+        last, half = builder.sub(rows, rows.type(1)), LANES // 2
+        downs = [builder.select(builder.icmp_signed("<", rows.type(i), last), rows.type(i), last) for i in range(LANES)]
+        square = [emit_load(builder, builder.gep(source, [builder.mul(down, source_stride)])) for down in downs]
+        zips = [WHOLES([start + lane // 2 + lane % 2 * LANES for lane in range(LANES)]) for start in (0, half)]
+        for _ in range(4):
+            square = [builder.shuffle_vector(square[i], square[i + half], order) for i in range(half) for order in zips]
+        for i, row in enumerate(square):
+            emit_store(builder, builder.gep(out, [builder.mul(rows.type(i), out_stride)]), row)
+
+    return types.void(POINTER, types.intp, types.intp, POINTER, types.intp), generate
 
 
 def _lanewise(emit: Callable[..., Any], count: int) -> Any:
@@ -135,22 +167,6 @@ def _emit_choice(builder: Any, a: Any, b: Any, then: Any, otherwise: Any) -> Any
     return builder.select(builder.fcmp_ordered("<", a, b), then, otherwise)
 
 
-def _emit_maximum(builder: Any, a: Any, b: Any) -> Any:
-    return _emit_choice(builder, b, a, a, b)
-
-
-def _across(combine: Callable[..., Any]) -> Any:
-    """Combine all lanes by swapping halves, quarters, eighths and neighbours; every lane gets the result."""
-
-    def emit(builder: Any, value: Any) -> Any:
-        for distance in (8, 4, 2, 1):
-            swapped = builder.shuffle_vector(value, value, WHOLES([lane ^ distance for lane in range(LANES)]))
-            value = combine(builder, value, swapped)
-        return value
-
-    return _lanewise(emit, 1)
-
-
 def _emit_power_of_two(builder: Any, whole: Any) -> Any:
     biased = builder.add(builder.fptosi(whole, WHOLES), WHOLES([127] * LANES))
     return builder.bitcast(builder.shl(biased, WHOLES([23] * LANES)), FLOATS)
@@ -162,15 +178,12 @@ def _emit_exponent(builder: Any, value: Any) -> Any:
 
 
 splat = _lanewise(lambda builder, a: a, 1)
-count_from = _lanewise(lambda builder, a: builder.fadd(a, FLOATS([float(lane) for lane in range(LANES)])), 1)
 fma = _lanewise(lambda builder, a, b, c: emit_call(builder, "fmuladd", a, b, c), 3)
 sqrt = _lanewise(lambda builder, a: emit_call(builder, "sqrt", a), 1)
 floor = _lanewise(lambda builder, a: emit_call(builder, "floor", a), 1)
 if_less = _lanewise(_emit_choice, 4)
-maximum = _lanewise(_emit_maximum, 2)
+maximum = _lanewise(lambda builder, a, b: _emit_choice(builder, b, a, a, b), 2)
 minimum = _lanewise(lambda builder, a, b: _emit_choice(builder, a, b, a, b), 2)
-sum_across = _across(ir.IRBuilder.fadd)
-maximum_across = _across(_emit_maximum)
 power_of_two = _lanewise(_emit_power_of_two, 1)  # of whole numbers from -126 to 127
 exponent = _lanewise(_emit_exponent, 1)  # the floor of log2, of positive numbers
 
