@@ -44,7 +44,8 @@ class Census:
 class _Tally:
     def __init__(self, layers: int, keep: int) -> None:
         self.keep = keep
-        self.cells, self.patterns = np.empty(0, np.int64), np.empty((0, layers), np.float32)
+        self.cells: Integers = np.empty(0, np.int64)
+        self.patterns = np.empty((0, layers), np.float32)
         self.seen = self.inside = self.mappable = 0.0
         self.missing, self.alone = np.zeros(layers), np.zeros(layers)
 

@@ -102,7 +102,7 @@ class Attributes:
 
 
 def _text(value: object) -> str:
-    if isinstance(value, float | np.floating) and float(value).is_integer() and abs(value) < 1e15:
+    if isinstance(value, float | np.floating) and float(value).is_integer() and abs(float(value)) < 1e15:
         return str(int(value))
     text = unicodedata.normalize("NFC", str(value))
     if not text.isprintable():

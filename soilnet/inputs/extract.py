@@ -14,7 +14,7 @@ WINDOW_VALUES = 1 << 22
 
 
 def patterns_at(covariates: Covariates, rows: Array, columns: Array) -> Floats:
-    """Float32 (cell, layer), NaN off the grid. They come from `read`, as the map's do, and each block is decoded once."""
+    """Float32 (cell, layer), NaN off the grid. They come from `read`, as the map's do."""
     rows, columns = np.asarray(rows, np.int64), np.asarray(columns, np.int64)
     height, width = covariates.grid.shape
     patterns = np.full((len(rows), len(covariates.layers)), np.nan, np.float32)

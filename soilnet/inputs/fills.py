@@ -24,7 +24,7 @@ def find_fills(values: Array, codes: bool = False, dtype: str = "") -> tuple[flo
     low, high = values.min(), values.max()
     seen = [fill for fill in candidates if low <= np.float32(fill) <= high and (values == np.float32(fill)).any()]
     if seen:
-        others = values[~np.isin(values, np.float32(seen))]
+        others = values[~np.isin(values, np.array(seen, np.float32))]
         if not others.size:
             return SURE
         low, high = others.min(), others.max()

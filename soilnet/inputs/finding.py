@@ -19,7 +19,7 @@ from soilnet.inputs.wording import natural_order
 from soilnet.rasters.bands import Band
 from soilnet.rasters.handles import Handles, open_raster
 
-# A file of one of these types must open. A file of a type in neither list is a layer if GDAL can place it on the ground.
+# A file of one of these types must open. One in neither list is a layer if GDAL can place it on the ground.
 RASTERS = ".tif .tiff .gtiff .img .sdat .sg-grd-z .asc .vrt .nc .nc4 .hgt .bil .bip .bsq .flt .jp2 .rst .grd .ers"
 NOT_RASTERS = (
     ".xml .aux .ovr .msk .rrd .prj .hdr .sgrd .mgrd .gri .rdc .tfw .wld .qml .qgz .qgs .shp .shx .dbf .cpg .sbn .sbx "

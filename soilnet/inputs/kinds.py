@@ -82,22 +82,33 @@ def _judge_whole_numbers(line: Floats, codes: Floats, name: str, palette: Palett
         return Verdict("categorical")
     steps = np.abs(np.diff(line))
     level, changes = steps == 0, steps > 0
-    borders = steps[1:-1][level[:-2] & changes[1:-1] & level[2:]]
-    if borders.size <= PATCHY * changes.sum():
-        # Speckled categories, such as a classified image, change to any other code as readily as to the next one.
-        speckled = (len(codes) <= FEW_CODES or level.sum() > changes.sum()) and changes.sum() >= 10 * len(codes) + 100
-        if speckled and _disorder(line, codes, changes) > 0.9:
-            return _in_doubt("categorical", name)
-        return Verdict("continuous")
+    if not changes.any():
+        return _in_doubt("categorical" if len(codes) <= FEW_CODES else "continuous", name)
+    borders, disorder = steps[1:-1][level[:-2] & changes[1:-1] & level[2:]], _disorder(line, codes, changes)
+    if borders.size > PATCHY * changes.sum():
+        return _judge_patches(borders, codes, disorder, name)
+    if len(codes) <= FEW_CODES and level.sum() > 2 * changes.sum():
+        return _judge_patches(steps[changes], codes, disorder, name)
+    # Speckled categories, such as a classified image, change to any other code as readily as to the next one.
+    speckled = (len(codes) <= FEW_CODES or level.sum() > changes.sum()) and changes.sum() >= 10 * len(codes) + 100
+    return _in_doubt("categorical", name) if speckled and disorder > 0.9 else Verdict("continuous")
+
+
+def _judge_patches(borders: Floats, codes: Floats, disorder: float, name: str) -> Verdict:
+    """`borders` holds the size of the step at each border between two patches."""
     unit = np.diff(codes).min()
+    # Legends count from 0 or 1, and heights seldom do.
+    from_one = 0 <= codes[0] <= unit
+    if len(codes) == 2 and (from_one or unit > 1):
+        return Verdict("categorical")
     if (borders > unit).mean() < SKIPPING:
-        # Either contour bands or categories that happen to lie in order. Legends count from 0 or 1, and heights seldom.
-        looks_like_legend = (0 <= codes[0] <= unit and len(codes) <= 6) or (len(codes) == 2 and unit > 1)
+        # Either contour bands, or categories that happen to lie in order.
         if len(codes) > FEW_CODES:
             return Verdict("continuous")
-        return _in_doubt("categorical" if looks_like_legend else "continuous", name)
-    if len(codes) > FEW_CODES and _disorder(line, codes, changes) < 0.25:
-        # A coarse surface, copied onto a finer grid.
+        return _in_doubt("categorical" if from_one and len(codes) <= 6 else "continuous", name)
+    crowded = codes[0] > FEW_CODES and np.ptp(codes) < 6 * len(codes)
+    if (crowded and disorder < 0.75) or (len(codes) > FEW_CODES and disorder < 0.25):
+        # Terraces, or a coarse surface that was copied onto a finer grid.
         return _in_doubt("continuous", name)
     return Verdict("categorical")
 

@@ -129,7 +129,7 @@ def _box(source: Grid, grid: Grid, grids: dict[str, Grid]) -> Box:
     across, down = np.append(across, columns[inside] + 0.5), np.append(down, rows[inside] + 0.5)
     if np.isnan(across).all():
         return 0, 0, 0, 0
-    return np.nanmin(across), np.nanmin(down), np.nanmax(across), np.nanmax(down)
+    return float(np.nanmin(across)), float(np.nanmin(down)), float(np.nanmax(across)), float(np.nanmax(down))
 
 
 def _common(boxes: list[Box]) -> Box:

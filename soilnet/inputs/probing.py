@@ -127,10 +127,10 @@ def _probe(dataset: DatasetReader, layer: Layer, band: Band, patches: list[Float
 
     low, high = stored.min(initial=np.inf), stored.max(initial=-np.inf)
     untagged = [fill for fill in fills if low <= np.float32(fill) <= high and (stored == np.float32(fill)).any()]
-    values = stored[~np.isin(stored, np.float32(untagged))] if untagged else stored
+    values = stored[~np.isin(stored, np.array(untagged, np.float32))] if untagged else stored
     if np.isfinite(huge).any() and not any(abs(fill) >= HUGE for fill in band.fills):
         untagged.append(float(huge[np.isfinite(huge)][0]))
-    ends = np.float32([values.min(), values.max()] if values.size else [np.nan, np.nan])
+    ends = np.array([values.min(), values.max()] if values.size else [np.nan, np.nan], np.float32)
     minimum, maximum = np.sort(decode(ends, (), band.scale, band.offset)).tolist()
     categories = len(np.unique(values)) if kind == "categorical" else None
     band = replace(band, fills=band.fills + fills)

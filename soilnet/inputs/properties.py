@@ -35,7 +35,7 @@ def read_values(table: Attributes, column: str) -> tuple[Floats, Array]:
         )
     stored = np.clip(values, -HUGE, HUGE).astype(np.float32)
     ordinary = np.abs(stored) < HUGE
-    filled = ~np.isnan(values) & (~ordinary | np.isin(stored, np.float32(find_fills(stored[ordinary]))))
+    filled = ~np.isnan(values) & (~ordinary | np.isin(stored, np.array(find_fills(stored[ordinary]), np.float32)))
     if filled.any():
         reasons[filled] = [f"{NO_VALUE} ({text} marks a missing one)" for text in texts[filled]]
         fills = listing(pd.unique(texts[filled]))

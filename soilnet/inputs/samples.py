@@ -130,7 +130,7 @@ def _target(table: Attributes, options: SampleOptions, depth: Depth | None) -> t
             table.find(column, "--x") for column in (options.x, options.y) if column and not options.horizons
         ]
         spoken_for = [options.id, options.group, *coordinates, *named(table.columns, f"{GEOMETRY}|fid|column1")]
-        name = choose_target(table, spoken_for + (depth_columns(table) if depth else []), task)
+        name = choose_target(table, [*spoken_for, *(depth_columns(table) if depth else [])], task)
     if task is None:
         task = choose_task(table, name)
         table.journal.note("samples", f"{name} is mapped as {'soil types' if task == 'classes' else 'a property'}.")

@@ -31,7 +31,7 @@ from soilnet.rasters.placement import Placement
 if TYPE_CHECKING:
     from soilnet.inputs.mask import Mask
 
-TILE_BYTES = 96 << 20
+TILE_BYTES = 64 << 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,12 +90,11 @@ class Stack:
     @cached_property
     def tile_shape(self) -> tuple[int, int]:
         """The window that reads best. A strip is decoded whole, however little of it is wanted."""
-        blocks = max(1, TILE_BYTES // (4 * 256 * 256 * len(self.probes)))
+        cells = TILE_BYTES // (4 * len(self.probes))
         if sum(map(self._is_striped, self.probes)) * 4 < len(self.probes):
-            return (512, 512) if blocks >= 4 else (256, 256)
-        across = -(-self.grid.width // 256)
-        pieces = -(-across // blocks)
-        return 256, self.grid.width if pieces == 1 else 256 * -(-across // pieces)
+            return (512, 512) if cells >= 512 * 512 else (256, 256)
+        rows = max(1, min(cells, 512 * 512) // self.grid.width)
+        return min(256, 1 << rows.bit_length() - 1), self.grid.width
 
     def by_layout(self) -> Iterator[tuple[list[int], "Stack", tuple[int, int]]]:
         """The layers in sets that are stored alike: their positions, a stack of them, and the shape of their blocks."""

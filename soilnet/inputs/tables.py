@@ -180,7 +180,8 @@ def _frame(rows: Iterable[Row], path: Path) -> pd.DataFrame:
     if len(head) < 2:
         raise DataError(f"{path} holds no table. It needs a row of column names, and rows of values below it.")
     at = _header_row(head)
-    header, body = head[at], []
+    header = head[at]
+    body: list[Row] = []
     for row in chain(head[at + 1 :], rows):
         if len(row) > len(header):
             raise DataError(

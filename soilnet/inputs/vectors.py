@@ -108,5 +108,5 @@ def _reading(path: Path, encoding: str | None) -> Iterator[None]:
     except (DataSourceError, DataLayerError, ProjError, ValueError, IndexError, shapely.errors.GEOSException) as error:
         reason = str(error).split("; It might help")[0]
         raise DataError(
-            f"{path} cannot be read as points or polygons ({reason}). Give a whole GeoPackage, shapefile or GeoJSON file."
+            f"{path} cannot be read as points or polygons ({reason}). Give a whole GeoPackage, shapefile or GeoJSON."
         ) from error
