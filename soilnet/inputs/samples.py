@@ -13,6 +13,7 @@ from soilnet.core.errors import DataError, UsageError
 from soilnet.core.grid import Grid
 from soilnet.core.journal import Journal
 from soilnet.core.options import SampleOptions
+from soilnet.core.target import SoilTypes, Target
 from soilnet.core.wording import counted, listing
 from soilnet.inputs.attributes import Attributes
 from soilnet.inputs.column_names import GEOMETRY, coordinate_pairs, named
@@ -52,14 +53,14 @@ def read_observations(
     options: SampleOptions,
     journal: Journal,
     cover: Grid | None = None,
-    known: tuple[str, ...] = (),
+    like: Target | None = None,
 ) -> Observations:
     """Read samples and place them on a grid.
 
-    `cover` is the area of the rasters, where the grid is a part of it. `known` labels, such as a finished map's, are
-    never taken for a word that means 'missing'. To match labels to a map's, compare their `labels.label_key`.
+    `cover` is the area of the rasters, where the grid is a part of it. `like` is the target of a finished map that
+    the samples are to judge: it supplies the default column and depth, and its labels are never taken for a word that
+    means 'missing'. To match labels to a map's, compare their `labels.label_key`.
     """
-    depth = _depth(options)
     table, shapes = _open(samples, options.layer, options.encoding, journal)
     if not len(table):
         raise DataError(f"{table.source} holds no samples.")
@@ -75,6 +76,8 @@ def read_observations(
     rows["group"] = table.texts(group) if group else ""
 
     values = table if options.horizons is None else _open(options.horizons, None, options.encoding, journal)[0]
+    options = options if like is None else _as_mapped(options, like, values)
+    depth = _depth(options)
     name, task = _target(values, replace(options, id=id_column, group=group), depth)
     if depth is not None and options.horizons is not None:
         rows = _with_horizons(rows, table, values, id_column, name, depth)
@@ -87,10 +90,20 @@ def read_observations(
         if depth_columns(table) and (np.bincount(places[places >= 0]) > 1).mean() > 0.5:
             journal.warn("samples", "The rows look like horizons, and all depths are mapped as one. Choose a --depth.")
     else:
-        rows["observed"] = read_labels(table, name, known)
+        rows["observed"] = read_labels(table, name, like.labels if isinstance(like, SoilTypes) else ())
         rows["reason"] = np.where(rows["observed"] == "", NO_LABEL, "")
     from_polygons = bool(np.isin(shapely.get_type_id(shapes), POLYGONS).any())
     return Observations(table.source, name, task, depth, _on_grid(rows, grid), from_polygons)
+
+
+def _as_mapped(options: SampleOptions, like: Target, values: Attributes) -> SampleOptions:
+    if options.target is None and like.name.casefold() in map(str.casefold, values.columns):
+        options = replace(options, target=like.name)
+    if isinstance(like, SoilTypes):
+        return replace(options, task="classes")
+    if like.depth and options.depth is None and depth_columns(values):
+        options = replace(options, depth="{:g}-{:g}".format(*like.depth))
+    return replace(options, task="property")
 
 
 def _depth(options: SampleOptions) -> Depth | None:
