@@ -17,6 +17,7 @@ from soilnet.core.grid import Grid
 from soilnet.core.journal import Journal
 from soilnet.core.options import RunOptions
 from soilnet.core.products import Category, Product, Ramp
+from soilnet.outputs.styles import write_styles
 from soilnet.rasters.run import write_rasters
 from soilnet.terrain import landscape
 from soilnet.terrain.landscape import CELL_SIZE, ROCKS, Patch
@@ -192,6 +193,7 @@ def write_survey(
     (folder / "covariates").mkdir(parents=True, exist_ok=True)
     run = options or RunOptions(), journal or Journal()
     write_rasters(simulation, simulation.grid, simulation.products, folder, *run, (256, 256), "Simulating")
+    write_styles(folder, [product for product in simulation.products if not isinstance(product.style, Ramp)])
     simulation.samples.to_file(folder / "samples.gpkg", layer="samples", VERSION="1.2")
     legend = "".join(f"{code},{label}\n" for code, label in enumerate(simulation.labels, 1))
     (folder / "true_legend.csv").write_text(f"code,label\n{legend}", encoding="utf-8")

@@ -1,7 +1,10 @@
+from pathlib import Path
+
 import geopandas as gpd
 import numpy as np
 import pytest
 import rasterio
+from files import opened
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
@@ -40,6 +43,17 @@ def test_the_files_hold_the_survey_and_the_pits_agree_with_the_truth(tmp_path):
     assert list(pits.soil_type) == [simulation.labels[code - 1] for code in at_pits("true_map.tif")]
     assert_allclose(pits.ph, at_pits("true_ph.tif"), atol=0.26)
     assert_allclose(pits.organic_carbon, at_pits("true_organic_carbon.tif"), rtol=0.15)
+
+
+def test_the_shipped_survey_is_the_generators():
+    data = Path(__file__).parents[2] / "data"
+    simulation = simulate(SimulationSettings(size=160, samples=400))
+    stack, _ = opened(data / "covariates")
+    made = dict(zip(simulation.layers, simulation.read(simulation.grid.window), strict=True))
+    assert set(stack.layers) == set(made)  # with their kinds, and the names of the rocks
+    for layer, values in zip(stack.layers, stack.read(stack.grid.window), strict=True):
+        assert_allclose(values, made[layer], rtol=1e-3, atol=1e-3)
+    assert list(gpd.read_file(data / "samples.gpkg").soil_type) == list(simulation.samples.soil_type)
 
 
 @settings(max_examples=8)
