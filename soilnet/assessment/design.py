@@ -73,14 +73,14 @@ class Design:
         errors = self._errors(np.ones(len(types)), types, count)
         return [Estimate(float(share), float(error), len(types)) for share, error in zip(shares, errors, strict=True)]
 
-    def near_misses(self, credits: Floats, mapped: Integers, observed: Integers) -> tuple[Estimate, Estimate]:
-        """Weighted accuracy and tau (Rossiter, Zeng and Zhang 2017).
+    def tau(self, credits: Floats, mapped: Integers, observed: Integers) -> Estimate:
+        """The credit earned beyond that of chance, as a share of what could be (Rossiter, Zeng and Zhang 2017).
 
         `credits` has a row for each type that the map can give, all taken to be equally likely by chance, and a
         column for each that was observed.
         """
         earned, by_chance = credits[mapped, observed], credits.mean(axis=0)[observed]
-        return self.mean(earned), self.ratio(earned - by_chance, 1 - by_chance)
+        return self.ratio(earned - by_chance, 1 - by_chance)
 
     def _ratios(self, above: Array, below: Array, types: Integers, count: int) -> list[Estimate]:
         tops, bottoms = (np.bincount(types, self.weights * values, count) for values in (above, below))

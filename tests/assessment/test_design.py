@@ -72,11 +72,8 @@ def test_the_published_areas_and_margins_are_reproduced():
     np.testing.assert_allclose(hectares, [(21_158, 6158), (11_686, 3756), (285_770, 15_510)], atol=0.5)
 
 
-@pytest.mark.parametrize(
-    ("credits", "accuracy", "tau"),
-    [([[1, 0.5, 0], [0.5, 1, 0.25], [0, 0.25, 1]], 0.85, 0.70), (np.eye(3), 0.75, 0.625)],
-)
-def test_near_misses_match_figures_worked_by_hand(credits, accuracy, tau):
+@pytest.mark.parametrize(("credits", "tau"), [([[1, 0.5, 0], [0.5, 1, 0.25], [0, 0.25, 1]], 0.70), (np.eye(3), 0.625)])
+def test_tau_matches_figures_worked_by_hand(credits, tau):
     mapped, observed = pairs(np.array([[30, 5, 0], [10, 20, 5], [0, 5, 25]]))
-    found = Design(np.zeros(100, int), np.ones(1)).near_misses(np.array(credits), mapped, observed)
-    assert [estimate.value for estimate in found] == pytest.approx([accuracy, tau], abs=0.005)
+    found = Design(np.zeros(100, int), np.ones(1)).tau(np.array(credits), mapped, observed)
+    assert found.value == pytest.approx(tau, abs=0.005)

@@ -24,7 +24,10 @@ LIBRARIES = "numpy", "numba", "scipy", "rasterio", "pyproj", "geopandas"
 
 def contents(findings: Findings) -> Json:
     target = findings.target
-    task = {"task": "classes"} if isinstance(target, SoilTypes) else {"task": "property", "depth": target.depth}
+    if isinstance(target, SoilTypes):
+        task: Json = {"task": "classes", "aliases": dict(target.aliases)}
+    else:
+        task = {"task": "property", "depth": target.depth}
     report = {
         "target": {"name": target.name, **task},
         "validation": validation_figures(findings.survey, findings.validation),
