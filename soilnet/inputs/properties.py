@@ -75,7 +75,7 @@ def depth_means(horizons: Attributes, column: str, profiles: Array, depth: Depth
     result["reason"] = [
         ""
         if used
-        else f"values cover too little of the depth interval ({cover:.3g} of {depth[0]:g}-{depth[1]:g})"
+        else f"too little of the depth interval covered ({cover:.3g} of {depth[0]:g}-{depth[1]:g})"
         + (f"; {remarks[name]}" if name in remarks else "")
         for name, cover, used in zip(result.index, result["covered"], enough, strict=True)
     ]

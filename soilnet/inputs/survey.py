@@ -22,6 +22,7 @@ from soilnet.inputs.area import sample_area
 from soilnet.inputs.extract import patterns_at
 from soilnet.inputs.legend import read_legend, renamed, soil_types
 from soilnet.inputs.samples import OFF_GRID, Observations, read_observations
+from soilnet.inputs.wording import reason_in_brief
 
 OUTSIDE_MASK = "outside the mask"
 
@@ -90,8 +91,8 @@ def _with_patterns(found: Observations, covariates: Covariates) -> tuple[GeoData
 
 def _account(table: GeoDataFrame, found: Observations, journal: Journal) -> None:
     used = table[table["used"]]
-    reasons = table["reason"][~table["used"]].str.replace(r" \(.*|;.*|“.*” is | in .*", "", regex=True).value_counts()
-    dropped = listing(f"{count:,} {reason}" for reason, count in reasons.items())
+    reasons = table["reason"][~table["used"]].map(reason_in_brief).value_counts()
+    dropped = listing((f"{count:,} {reason}" for reason, count in reasons.items()), 5)
     places = len(used.drop_duplicates(["row", "column"]))
     if places < limits.FEWEST_PLACES:
         raise DataError(

@@ -32,5 +32,10 @@ def extent(bounds: Iterable[float], crs: object) -> str:
     return f"x {west:.8g} to {east:.8g}, y {south:.8g} to {north:.8g} ({crs_name(crs)})"
 
 
+def reason_in_brief(reason: str) -> str:
+    """Why a sample is dropped, without the value in quotation marks or the particulars in brackets."""
+    return re.sub(r"^“.*” is | \(.*", "", reason)
+
+
 def grid_summary(grid: Grid) -> str:
     return f"{grid.width:,} × {grid.height:,} cells of {grid.cell_size:.4g} m, {crs_name(grid.crs)}"
