@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+from rasterio.crs import CRS
 from rasterio.enums import ColorInterp, MaskFlags
 from rasterio.errors import RasterioError
 from rasterio.io import DatasetReader
@@ -20,10 +21,14 @@ from soilnet.rasters.bands import Band
 from soilnet.rasters.handles import Handles, open_raster
 
 # A file of one of these types must open. One in neither list is a layer if GDAL can place it on the ground.
-RASTERS = ".tif .tiff .gtiff .img .sdat .sg-grd-z .asc .vrt .nc .nc4 .hgt .bil .bip .bsq .flt .jp2 .rst .grd .ers"
+RASTERS = (
+    ".tif .tiff .gtiff .geotiff .img .sdat .sg-grd-z .asc .vrt .nc .nc4 .hgt .bil .bip .bsq .flt .jp2 .rst .grd .ers "
+    ".ecw .sid .hdf .he5 .kea .grib .grib2 .grb .grb2 .dt1 .dt2"
+)
+ARCHIVES = (".zip", ".gz", ".7z", ".rar", ".tar", ".tgz")
 NOT_RASTERS = (
-    ".xml .aux .ovr .msk .rrd .prj .hdr .sgrd .mgrd .gri .rdc .tfw .wld .qml .qgz .qgs .shp .shx .dbf .cpg .sbn .sbx "
-    ".csv .tsv .xlsx .xls .json .geojson .kml .kmz .pdf .html .md .docx .zip .gz .soilnet .bak .tmp .part"
+    ".xml .aux .ovr .msk .rrd .prj .hdr .mgrd .gri .rdc .tfw .wld .qml .qgz .qgs .shp .shx .dbf .cpg .sbn .sbx "
+    ".csv .tsv .xlsx .xls .json .geojson .kml .kmz .pdf .html .md .docx .soilnet .bak .tmp .part"
 )
 
 
@@ -38,12 +43,13 @@ class Found:
 
 def find_bands(source: Path, exclude: Sequence[str], handles: Handles, journal: Journal) -> Found:
     """Files named in `exclude` are not even opened, so that a damaged one can be left out."""
-    paths = _candidates(source, journal) if source.is_dir() and not _is_grid_folder(source) else [source]
+    is_folder = source.is_dir() and not _is_grid_folder(source)
+    paths = _candidates(source, journal) if is_folder else [_data_file(source)]
     _refuse_many(source, sum(_must_open(path) for path in paths) - len(exclude))
     named: list[tuple[list[str], Band]] = []
     files = {}
     for path in paths:
-        if path != source and _is_passed_over(path, exclude):
+        if is_folder and _is_passed_over(path, exclude):
             continue
         for address, variable in _addresses(path, handles):
             with handles.borrow(address) as dataset:
@@ -62,7 +68,13 @@ def find_bands(source: Path, exclude: Sequence[str], handles: Handles, journal: 
 def grid_of(dataset: DatasetReader) -> Grid:
     if not np.isfinite(dataset.transform[:6]).all() or dataset.transform.is_degenerate:
         raise DataError(f"{dataset.name} has cells of no size. Export it again with its georeferencing.")
-    return Grid(dataset.height, dataset.width, dataset.transform, dataset.crs or None)
+    return Grid(dataset.height, dataset.width, dataset.transform, dataset.crs or _crs_of_axes(dataset))
+
+
+def _crs_of_axes(dataset: DatasetReader) -> CRS | None:
+    """Climate files seldom name a CRS: they only say that their axes are longitude and latitude."""
+    units = {value for key, value in dataset.tags().items() if key.endswith("#units")}
+    return CRS.from_epsg(4326) if {"degrees_east", "degrees_north"} <= units else None
 
 
 def _refuse_many(source: Path, count: int) -> None:
@@ -76,7 +88,15 @@ def _candidates(folder: Path, journal: Journal) -> list[Path]:
     folders = [path for path in visible if path.is_dir() and not _is_grid_folder(path)]
     if unread := [path.name for path in folders if _holds_covariates(path)]:
         journal.note("covariates", f"Sub-folders are not read: {listing(unread)}.")
-    return [path for path in visible if path not in folders and path.suffix.lower() not in NOT_RASTERS.split()]
+    if packed := [path.name for path in visible if path.suffix.lower() in ARCHIVES]:
+        journal.note("covariates", f"Archives are not read; unpack any that hold layers: {listing(packed)}.")
+    # The header of a SAGA grid stands for it, so that a grid which has lost its data is an error.
+    files = dict.fromkeys(_data_file(path) for path in visible if path not in folders)
+    return [path for path in files if path.suffix.lower() not in (*NOT_RASTERS.split(), *ARCHIVES)]
+
+
+def _data_file(path: Path) -> Path:
+    return path.with_suffix({".sgrd": ".sdat", ".SGRD": ".SDAT"}.get(path.suffix, path.suffix))
 
 
 def _is_grid_folder(path: Path) -> bool:

@@ -15,24 +15,20 @@ Palette = Mapping[int, Sequence[int]]
 # Names only settle what the values leave open.
 DIRECTION_WORDS = ("aspect", "azimuth", "exposition", "direction", "orientation")
 CATEGORY_WORDS = (
-    "geol",
-    "litho",
-    "landuse",
-    "landcover",
-    "lulc",
-    "landform",
-    "class",
-    "parent",
-    "unit",
-    "zone",
-    "type",
-)
-SURFACE_WORDS = ("dem", "dtm", "dsm", "elev", "height", "altitude", "srtm", "slope", "temp", "precip", "rain", "depth")
+    "geol", "geomorph", "litho", "landuse", "landcover", "lulc", "landform", "class", "reclass", "parent", "unit",
+    "zone", "type", "position",
+)  # fmt: skip
+SURFACE_WORDS = (
+    "dem", "dtm", "dsm", "elev", "height", "altitude", "srtm", "slope", "temp", "precip", "rain", "depth", "twi",
+    "wetness", "mrvbf", "mrrtf",
+)  # fmt: skip
 
 # Of all changes between neighbours, the share that are borders between two patches; above this a layer is patchy.
 PATCHY = 0.25
 # Of those borders, the share that skip a value. A rounded surface skips values only where it is steep.
 SKIPPING = 0.05
+# Past this `_disorder`, the order of the values says nothing about which lie side by side.
+DISORDERED = 0.9
 FEW_CODES = 20
 
 
@@ -63,7 +59,7 @@ def judge_kind(
     if whole and named:
         return Verdict("categorical")
     verdict = _judge_whole_numbers(line, np.unique(values), name, palette) if whole else Verdict("continuous")
-    if verdict.kind == "continuous" and _is_direction(line, values, name):
+    if (verdict.kind == "continuous" or verdict.doubtful) and _is_direction(line, values, name):
         return Verdict("circular")
     return verdict
 
@@ -91,7 +87,7 @@ def _judge_whole_numbers(line: Floats, codes: Floats, name: str, palette: Palett
         return _judge_patches(steps[changes], codes, disorder, name)
     # Speckled categories, such as a classified image, change to any other code as readily as to the next one.
     speckled = (len(codes) <= FEW_CODES or level.sum() > changes.sum()) and changes.sum() >= 10 * len(codes) + 100
-    return _in_doubt("categorical", name) if speckled and disorder > 0.9 else Verdict("continuous")
+    return _in_doubt("categorical", name) if speckled and disorder > DISORDERED else Verdict("continuous")
 
 
 def _judge_patches(borders: Floats, codes: Floats, disorder: float, name: str) -> Verdict:
@@ -110,6 +106,9 @@ def _judge_patches(borders: Floats, codes: Floats, disorder: float, name: str) -
     if (crowded and disorder < 0.75) or (len(codes) > FEW_CODES and disorder < 0.25):
         # Terraces, or a coarse surface that was copied onto a finer grid.
         return _in_doubt("continuous", name)
+    # A coarsely rounded quantity skips values too, though less freely than categories do.
+    if disorder < DISORDERED and _in_doubt("categorical", name).kind == "continuous":
+        return Verdict("continuous", doubtful=True)
     return Verdict("categorical")
 
 
@@ -138,11 +137,20 @@ def _zigzags(palette: Palette, codes: Floats) -> bool:
     return bool((moves[1:] * moves[:-1]).sum() < -0.1 * (moves**2).sum())
 
 
+def is_direction_in_radians(name: str, low: float, high: float) -> bool:
+    """SAGA writes aspect so. Its sine, or an index made from it, spans much less than the circle."""
+    return _sounds_like_direction(name) and -np.pi - 0.001 <= low < high - 1.5 * np.pi and high <= 2 * np.pi + 0.001
+
+
+def _sounds_like_direction(name: str) -> bool:
+    return any(word in "".join(words(name)) for word in DIRECTION_WORDS)
+
+
 def _is_direction(line: Floats, values: Floats, name: str) -> bool:
     low, high = values.min(), values.max()
     if not ((low >= -1 and high <= 360.001) or (low >= -180.001 and high <= 180.001)) or high - low <= 2 * np.pi + 1:
         return False
-    if any(word in "".join(words(name)) for word in DIRECTION_WORDS) and high - low > 180:
+    if _sounds_like_direction(name) and high - low > 180:
         return True
     # In any other quantity, the largest jumps between neighbours are the rarest.
     steps = np.abs(np.diff(line))

@@ -48,7 +48,7 @@ def choose_layers(bands: dict[str, Band], kinds: dict[str, Kind], handles: Handl
     probes = [probe for probe in probes if not probe.is_uniform]
     if not probes:
         raise DataError(f"Every layer is constant ({listing(constant)}), so there is nothing to map from.")
-    for kind, label in (("categorical", "Categorical layers"), ("circular", "Directions in degrees")):
+    for kind, label in (("categorical", "Categorical layers"), ("circular", "Directions, read as compass degrees")):
         if names := [probe.layer.name for probe in probes if probe.layer.kind == kind]:
             journal.note("covariates", f"{label}: {listing(names, 30)}.")
     for layer in (probe.layer for probe in probes if probe.layer.doubtful):

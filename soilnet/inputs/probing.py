@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
+from math import degrees
 
 import numpy as np
 from rasterio.enums import ColorInterp
@@ -13,7 +14,7 @@ from soilnet.core.arrays import Floats
 from soilnet.core.covariates import Kind, Layer
 from soilnet.inputs.category_names import category_names
 from soilnet.inputs.fills import SURE, find_fills
-from soilnet.inputs.kinds import judge_kind
+from soilnet.inputs.kinds import is_direction_in_radians, judge_kind
 from soilnet.inputs.spread import spread_blocks
 from soilnet.rasters.bands import HUGE, Band, decode, read_stored
 
@@ -116,7 +117,7 @@ def _probe(dataset: DatasetReader, layer: Layer, band: Band, patches: list[Float
     huge = stored[np.abs(stored) >= HUGE]
     stored = stored[~np.isnan(decode(stored, band.fills))]
 
-    fills = find_fills(stored, codes=True)
+    fills, may_be_direction = find_fills(stored, codes=True), kind in (None, "circular")
     if kind is None:
         patches = [decode(patch, band.fills + fills, band.scale, band.offset) for patch in patches]
         palette = dataset.colormap(band.index) if dataset.colorinterp[band.index - 1] == ColorInterp.palette else None
@@ -134,4 +135,7 @@ def _probe(dataset: DatasetReader, layer: Layer, band: Band, patches: list[Float
     minimum, maximum = np.sort(decode(ends, (), band.scale, band.offset)).tolist()
     categories = len(np.unique(values)) if kind == "categorical" else None
     band = replace(band, fills=band.fills + fills)
+    if may_be_direction and is_direction_in_radians(layer.name, minimum, maximum) and (values % 1).any():
+        band = replace(band, scale=degrees(band.scale), offset=degrees(band.offset))
+        kind, minimum, maximum = "circular", degrees(minimum), degrees(maximum)
     return Probe(replace(layer, kind=kind), band, minimum, maximum, categories, tuple(untagged), is_uniform=False)
