@@ -19,6 +19,7 @@ MISSING_WORDS = re.compile(r"n/?a|n\.a\.|#n/a|#[a-z/0]+[!?]|nan|null|<null>|<na>
 # By decimal mark: a number that has thousands marked with the other one, and a number that shows the mark for sure.
 GROUPED = {mark: re.compile(rf"[+-]?[1-9]\d{{0,2}}([{other}]\d{{3}})+([{mark}]\d*)?") for mark, other in (".,", ",.")}
 PLAIN = {mark: re.compile(rf"[+-]?\d*[{mark}]\d+([eE][+-]?\d+)?") for mark in ".,"}
+FULL_WIDTH = re.compile(r"[\uff01-\uff5e]")
 SPACED_THOUSANDS = re.compile(r"(?<=\d)[ '’](?=\d{3}(\D|$))")
 
 
@@ -66,7 +67,7 @@ class Attributes:
             values = self.frame[column].to_numpy(float, na_value=np.nan)
         else:
             which, distinct = pd.factorize(self.texts(column))
-            bare = [SPACED_THOUSANDS.sub("", text.replace("−", "-").rstrip("°% ")) for text in distinct]
+            bare = [_bare(text) for text in distinct]
             mark = self._decimal_mark(column, bare)
             values = np.array([_number(text, mark) for text in bare], float)[which]
         return np.where(np.isfinite(values), values, np.nan)
@@ -79,22 +80,25 @@ class Attributes:
     def _decimal_mark(self, column: str, texts: list[str]) -> str:
         """1,234 and 1.234 are read as the column's other numbers say, or else as the rest of the file's do."""
         doubtful = [text for text in texts if _is_doubtful(text)]
-        marks = _decimal_marks(texts)
         if not doubtful:
             return "."
-        if not marks and len(self._file_marks) == 1:
-            marks = self._file_marks
-            if (marks == {","} and "." in doubtful[0]) or (marks == {"."} and "," in doubtful[0]):
-                reading = f"{_number(doubtful[0], *marks):g}"
-                self.journal.warn("samples", f"In {column}, {doubtful[0]} is read as {reading}, with thousands marked.")
+        marks = _decimal_marks(texts) or self._file_marks
         if len(marks) == 1:
-            return next(iter(marks))
-        if with_comma := [text for text in doubtful if "," in text or marks]:
-            raise DataError(
-                f"In {self.source}, column {column}, {with_comma[0]} could have decimals or thousands. "
-                "Save the numbers with one decimal mark and no thousands separator."
-            )
-        return "."
+            (mark,) = marks
+            grouped = [text for text in doubtful if mark not in text]
+            if not grouped:
+                return mark
+            # One mistyped 1,5 among bulk densities must not make thousands of all the others.
+            if self._file_marks == marks or any(GROUPED[mark].fullmatch(text) and mark in text for text in texts):
+                reading = f"{_number(grouped[0], mark):g}"
+                self.journal.warn("samples", f"In {column}, {grouped[0]} is read as {reading}, with thousands marked.")
+                return mark
+        elif not any("," in text for text in texts if _is_doubtful(text) or _decimal_marks([text])):
+            return "."
+        raise DataError(
+            f"In {self.source}, column {column}, {doubtful[0]} could have decimals or thousands. "
+            "Save the numbers with one decimal mark throughout, and no thousands separator."
+        )
 
     @cached_property
     def _file_marks(self) -> set[str]:
@@ -109,6 +113,12 @@ def _text(value: object) -> str:
         # Control and zero-width characters are never part of a name, and XML cannot hold them.
         text = "".join(c for c in text if c.isspace() or unicodedata.category(c) not in ("Cc", "Cf", "Cs", "Cn"))
     return " ".join(text.split())
+
+
+def _bare(text: str) -> str:
+    """A number without its unit, its spaces and its typography."""
+    plain = unicodedata.normalize("NFKC", text) if FULL_WIDTH.search(text) else text
+    return SPACED_THOUSANDS.sub("", plain.replace("−", "-").rstrip("°% "))
 
 
 def _is_doubtful(text: str) -> bool:

@@ -7,10 +7,10 @@ from soilnet.inputs.wording import is_named, words
 
 _SYSTEM = r"(utm|gps|wgs|gda|nad|etrs|mga|rd|dd|deg|decimal|m|\d)*"
 _AXIS = rf"{_SYSTEM}(point|coord[a-z]*|pos)?{{}}(coo?r?d?[a-z]*|pos)?{_SYSTEM}"
-EASTING = _AXIS.format("(x|e|east|easting|rechtswert|ostwert)")
-NORTHING = _AXIS.format("(y|n|north|northing|hochwert|nordwert)")
-LONGITUDE = _AXIS.format("(lon|long|lng|longitude?)")
-LATITUDE = _AXIS.format("(lat|latitude?)")
+EASTING = _AXIS.format("(x|e|east|eastings?|este|rechtswert|ostwert)")
+NORTHING = _AXIS.format("(y|n|north|northings?|norte|hochwert|nordwert)")
+LONGITUDE = _AXIS.format("(lon|long|lng|longitude?|longitudine|laenge|länge)")
+LATITUDE = _AXIS.format("(lat|latitude?|latitudine|breite)")
 GEOMETRY = r"wkt(geom)?|geom(etry)?|thegeom"
 
 _RANK = r"(type|class|group|series|unit|mapunit|name|order|taxon|family|code|label)"

@@ -1,12 +1,14 @@
 """Put samples on the map: find a table's coordinates and their CRS, and say why they miss if they do."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pyproj
 import shapely
 from geopandas import GeoSeries
 
-from soilnet.core.arrays import Array
+from soilnet.core.arrays import Array, Floats
 from soilnet.core.errors import DataError, UsageError
 from soilnet.core.grid import Grid
 from soilnet.core.options import SampleOptions
@@ -17,6 +19,10 @@ from soilnet.inputs.vectors import parse_crs, to_crs
 from soilnet.inputs.wording import crs_name, extent
 
 DEGREES = "EPSG:4326"
+_PART, _MARK = r"\d{1,3}(?:\.\d+)?", "[ :°º'\"’”\u2032\u2033]"
+ANGLE = re.compile(
+    rf"[-+NSEW]? ?(?P<d>{_PART})(?:{_MARK}+(?P<m>{_PART}))?(?:{_MARK}+(?P<s>{_PART}))?{_MARK}*[NSEW]?", re.ASCII
+)
 
 
 def locate(table: Attributes, shapes: GeoSeries | None, grid: Grid, options: SampleOptions) -> Array:
@@ -45,20 +51,41 @@ def _from_columns(table: Attributes, options: SampleOptions) -> dict[str, GeoSer
         pairs = [(table.find(options.x, "--x"), table.find(options.y, "--y"))]
     readings = {}
     for x, y in pairs:
-        points = np.column_stack([table.numbers(x), table.numbers(y)])
+        points = np.column_stack([_axis(table, x), _axis(table, y)])
         if (known := np.isfinite(points).all(axis=1)).any():
             readings[f"{x} and {y}"] = GeoSeries(np.where(known, shapely.points(np.nan_to_num(points)), None))
     for column in named(table.columns, GEOMETRY) if not readings else ():
         readings[column] = GeoSeries(shapely.from_wkt(table.texts(column), on_invalid="ignore"))
     if pairs and not readings:
         shown = "\n".join(map(table.examples, pairs[0]))
-        raise DataError(f"The coordinates in {table.source} are not numbers. Give metres or decimal degrees.\n{shown}")
+        raise DataError(f"The coordinates in {table.source} are not numbers. Give metres or degrees.\n{shown}")
     if not readings:
         raise DataError(
             f"{table.source} has no columns with the usual names of coordinates. Name them with --x and --y. "
             f"Its columns are {listing((column[:40] for column in table.columns), 40)}."
         )
     return readings
+
+
+def _axis(table: Attributes, column: str) -> Floats:
+    values = table.numbers(column)
+    if (unread := np.isnan(values)).any():
+        values[unread] = [_degrees(text) for text in table.texts(column)[unread]]
+    return values
+
+
+def _degrees(text: str) -> float:
+    """An angle with minutes and seconds, or with the letter of its hemisphere; NaN for anything else.
+
+    >>> _degrees("33°30'36 S"), _degrees("E 9 15"), _degrees("9 75")
+    (-33.51, 9.25, nan)
+    """
+    found = ANGLE.fullmatch(text.replace(",", ".").replace("−", "-"))
+    if not found:
+        return np.nan
+    degrees, minutes, seconds = (float(found[part] or 0) for part in ("d", "m", "s"))
+    sign = -1 if re.search("[-SW]", text.replace("−", "-")) else 1
+    return sign * (degrees + minutes / 60 + seconds / 3600) if max(minutes, seconds) <= 60 else np.nan
 
 
 def _flat(shapes: GeoSeries) -> GeoSeries:

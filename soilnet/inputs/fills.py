@@ -32,6 +32,10 @@ def find_fills(values: Array, codes: bool = False, dtype: str = "") -> tuple[flo
 
     def is_far(fill: float) -> bool:
         gap = max(float(low) - fill, fill - float(high))
-        return gap > span / 2 if fill in SURE else fill in seen and gap > max(span, abs(fill) / 2)
+        # However long its upper tail, a quantity that all but stops at zero does not leap to -9999.
+        sunken = fill < 0 and low > fill / 10
+        if fill in SURE:
+            return sunken or gap > span / 2
+        return fill in seen and (sunken or gap > max(span, abs(fill) / 2))
 
     return tuple(filter(is_far, candidates))

@@ -1,6 +1,7 @@
 """Soil type labels: which spellings are one class, and which words mean that there is no label."""
 
 import re
+import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 
@@ -9,7 +10,8 @@ import numpy as np
 from soilnet.core.arrays import Array
 from soilnet.core.wording import counted, listing
 from soilnet.inputs.attributes import MISSING_WORDS, WHOLE, Attributes
-from soilnet.inputs.fills import find_fills
+
+FILL = re.compile(r"-(99+|3276[78])(\.0+)?")
 
 
 def label_key(label: str) -> str:
@@ -20,10 +22,10 @@ def label_key(label: str) -> str:
     >>> label_key("CaB") == label_key("CAB")
     False
     """
-    bare = "".join(label.split())
+    bare = "".join(unicodedata.normalize("NFKC", label).split())
     if whole := WHOLE.fullmatch(bare):
         return str(int(whole[1]))
-    return bare if _is_short_code(bare) else bare.casefold()
+    return bare if _is_short_code(bare) else bare.casefold().rstrip(".")
 
 
 def read_labels(table: Attributes, column: str, known: Iterable[str] = ()) -> Array:
@@ -64,10 +66,7 @@ def _missing(table: Attributes, column: str, counts: Counter[str], known: set[st
             others.append(word)
     for word in {"NA", "Na", "na"} & set(others) if not table.typed else ():
         table.journal.note("samples", f"In {column}, “{word}” is read as a soil type, not as a missing label.")
-    negative = [text for text in others if re.fullmatch(r"-9+(\.0+)?|-3276[78](\.0+)?", text)]
-    codes = np.array([float(whole[1]) for text in others if (whole := WHOLE.fullmatch(text))] + [0, 1])
-    fills = find_fills(codes, codes=True)
-    return words + [text for text in negative if float(text) in fills and text not in known]
+    return words + [text for text in others if FILL.fullmatch(text) and text not in known]
 
 
 def _report_spellings(table: Attributes, column: str, classes: list[list[str]]) -> None:

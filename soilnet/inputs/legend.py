@@ -36,7 +36,7 @@ class Entry:
 
 def read_legend(path: Path, labels: Collection[str], encoding: str | None, journal: Journal) -> dict[str, Entry]:
     """By label key. The surveyed labels are in whichever column holds the most of them."""
-    table = Attributes(str(path), read_table(path, encoding), journal, typed=False)
+    table = Attributes(str(path), read_table(path, encoding, journal=journal), journal, typed=False)
     cells = {column: [from_csv_text(text) for text in table.texts(column)] for column in table.columns}
     wanted = set(map(label_key, labels))
     key = max(cells, key=lambda column: len(wanted & set(map(label_key, cells[column]))))

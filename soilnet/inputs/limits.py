@@ -23,3 +23,14 @@ FEWEST_PLACES = 15
 def refuse_past(limit: int, count: int, subject: object, things: str, advice: str) -> None:
     if count > limit:
         raise DataError(f"{subject} has {count:,} {things}, and the limit is {limit:,}. {advice}")
+
+
+def refuse_large_file(path: object, size: int) -> None:
+    refuse_past(TABLE_BYTES, size, path, "bytes", "Keep only the rows and columns that are needed.")
+
+
+def refuse_large_table(source: object, rows: int, columns: int) -> None:
+    advice = "Keep only those that are needed."
+    refuse_past(ROWS, rows, source, "rows or more", advice)
+    refuse_past(COLUMNS, columns, source, "columns", advice)
+    refuse_past(TABLE_VALUES, rows * columns, source, "values or more", advice)

@@ -102,10 +102,10 @@ def _limits(horizons: Attributes, depth: Depth) -> Floats:
         )
     if np.nanmax(limits) <= 0:
         limits = -limits
-    if np.nanmax(limits) < LEAST_COVER * depth[1] and np.nanmax(limits) < 10:
-        raise DataError(
-            f"The horizons in {horizons.source} end at a depth of {np.nanmax(limits):g}. Give --depth in their unit."
-        )
+    deepest = np.nanmax(limits)
+    metres_for_centimetres = deepest >= 10 and depth[1] <= 1 and not (limits == depth[1]).any()
+    if metres_for_centimetres or deepest < min(10, LEAST_COVER * depth[1]):
+        raise DataError(f"The horizons in {horizons.source} end at a depth of {deepest:g}. Give --depth in their unit.")
     if upturned := int((limits[0] > limits[1]).sum()):
         horizons.journal.warn("samples", f"Left out, with the bottom above the top: {counted(upturned, 'horizon')}.")
     horizons.journal.note(

@@ -8,7 +8,7 @@ import pandas as pd
 import shapely
 from geopandas import GeoDataFrame, GeoSeries
 
-from soilnet.core.arrays import Array
+from soilnet.core.arrays import Array, Integers
 from soilnet.core.errors import DataError, UsageError
 from soilnet.core.grid import Grid
 from soilnet.core.journal import Journal
@@ -20,10 +20,12 @@ from soilnet.inputs.column_names import GEOMETRY, coordinate_pairs, named
 from soilnet.inputs.columns import Task, choose_id, choose_target, choose_task, sample_ids
 from soilnet.inputs.coordinates import locate
 from soilnet.inputs.labels import read_labels
+from soilnet.inputs.limits import refuse_large_table
 from soilnet.inputs.polygons import cells_inside
 from soilnet.inputs.properties import Depth, depth_columns, depth_means, parse_depth, read_values
-from soilnet.inputs.tables import TEXT_TABLES, WORKBOOKS, read_table, refuse_large_table
+from soilnet.inputs.tables import TEXT_TABLES, read_table
 from soilnet.inputs.vectors import POINTS, POLYGONS, read_features
+from soilnet.inputs.workbooks import WORKBOOKS
 
 NO_GEOMETRY = "no geometry"
 NO_LABEL = "no label"
@@ -83,7 +85,7 @@ def read_observations(
         rows = _with_horizons(rows, table, values, id_column, name, depth)
     elif depth is not None:
         # An id that was only guessed may name horizons and not profiles; a place never does.
-        profiles = rows["feature"].to_numpy() if options.id else np.where(places < 0, -1 - rows["feature"], places)
+        profiles = rows["feature"].to_numpy() if options.id else _by_place(places, rows["feature"].to_numpy())
         rows = _as_profiles(rows, profiles, depth_means(table, name, profiles, depth))
     elif task == "property":
         rows["observed"], rows["reason"] = read_values(table, name)
@@ -122,10 +124,10 @@ def _open(
         refuse_large_table(source, *frame.shape)
     else:
         source, suffix = str(samples), Path(samples).suffix.lower()
-        if suffix in (*TEXT_TABLES, *WORKBOOKS, ".xls", ".ods"):
-            frame = read_table(Path(samples), encoding, layer)
+        if suffix in (*TEXT_TABLES, *WORKBOOKS):
+            frame = read_table(Path(samples), encoding, layer, journal)
             return Attributes(source, frame, journal, typed=False, is_csv=suffix in TEXT_TABLES), None
-        frame = read_features(Path(samples), layer, encoding)
+        frame = read_features(Path(samples), layer, encoding, journal)
     shapes = None
     if isinstance(frame, GeoDataFrame) and frame.active_geometry_name is not None:
         shapes, frame = frame.geometry.reset_index(drop=True), frame.drop(columns=frame.active_geometry_name)
@@ -172,6 +174,12 @@ def _with_horizons(
             "samples", f"{counted(len(strays), 'profile')} of horizons match no sample: {listing(strays)}."
         )
     return _as_profiles(rows, ours, means)
+
+
+def _by_place(places: Integers, features: Integers) -> Integers:
+    """A profile's coordinates may be written only beside its first horizon."""
+    of_namesake = pd.Series(places).groupby(features).transform("max").to_numpy()
+    return np.select([places >= 0, of_namesake >= 0], [places, of_namesake], -1 - features)
 
 
 def _profile_key(text: str) -> str:

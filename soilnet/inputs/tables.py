@@ -3,38 +3,51 @@
 import codecs
 import csv
 import re
-import warnings
-import zipfile
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from functools import partial
 from itertools import chain, islice
 from pathlib import Path
+from typing import TextIO
 
 import pandas as pd
 
 from soilnet.core.errors import DataError, UsageError
-from soilnet.core.wording import listing
+from soilnet.core.journal import Journal
+from soilnet.core.wording import counted
 from soilnet.inputs import limits
-from soilnet.inputs.column_names import coordinate_pairs
+from soilnet.inputs.workbooks import HEAD_ROWS, WORKBOOKS, Row, workbook_rows
 
 TEXT_TABLES = (".csv", ".tsv", ".tab", ".txt", ".dat", ".xyz")
-WORKBOOKS = (".xlsx", ".xlsm")
 DELIMITERS = "\t;|,"
-# The header is looked for in this many rows.
-HEAD_ROWS = 60
+LONGEST_LINE = 1_000_000
 NUMERAL = re.compile(r"[+-]?[\d.,]*\d")
 
-Row = list[str]
 
-
-def read_table(path: Path, encoding: str | None = None, sheet: str | None = None) -> pd.DataFrame:
+def read_table(
+    path: Path, encoding: str | None = None, sheet: str | None = None, journal: Journal | None = None
+) -> pd.DataFrame:
     """Every cell as trimmed text, and an empty one as "". Titles above the header and empty rows are passed over."""
-    path = Path(path)
-    if path.suffix.lower() in (".xls", ".ods", ".numbers"):
-        raise DataError(f"{path} is a kind of spreadsheet that is not read. Save it as .xlsx or CSV.")
+    path, journal = Path(path), journal or Journal()
     if path.suffix.lower() in WORKBOOKS:
-        return _frame(_workbook_rows(path, sheet), path)
-    return _frame(_text_rows(path, encoding), path)
+        return _frame(workbook_rows(path, sheet, journal), path, journal)
+    check_encoding(encoding)
+    limits.refuse_large_file(path, path.stat().st_size)
+    codec = "utf-8-sig" if codecs.lookup(encoding or "utf-8").name == "utf-8" else encoding
+    try:
+        with path.open(encoding=codec) as file:
+            head = file.read(1 << 18)
+            if "\0" in head:
+                raise not_decodable(path, encoding)
+            delimiter = _delimiter(head.split("\n")[: 4 * HEAD_ROWS])
+            file.seek(0)
+            # Counting first refuses an endless table before any of it is held.
+            _count_lines(file, delimiter, path)
+            file.seek(0)
+            lines = file if delimiter != " " else (line.strip() for line in file)
+            return _frame(_split(lines, delimiter, path), path, journal, delimiter)
+    except UnicodeError as error:
+        raise not_decodable(path, encoding) from error
 
 
 def check_encoding(encoding: str | None) -> None:
@@ -51,45 +64,16 @@ def not_decodable(path: Path, encoding: str | None) -> DataError:
     )
 
 
-def refuse_large_file(path: Path, size: int) -> None:
-    limits.refuse_past(limits.TABLE_BYTES, size, path, "bytes", "Keep only the rows and columns that are needed.")
-
-
-def refuse_large_table(source: object, rows: int, columns: int) -> None:
-    advice = "Keep only those that are needed."
-    limits.refuse_past(limits.ROWS, rows, source, "rows or more", advice)
-    limits.refuse_past(limits.COLUMNS, columns, source, "columns", advice)
-    limits.refuse_past(limits.TABLE_VALUES, rows * columns, source, "values or more", advice)
-
-
-def _text_rows(path: Path, encoding: str | None) -> Iterator[Row]:
-    check_encoding(encoding)
-    refuse_large_file(path, path.stat().st_size)
-    codec = "utf-8-sig" if codecs.lookup(encoding or "utf-8").name == "utf-8" else encoding
-    try:
-        with path.open(encoding=codec) as file:
-            head = file.read(1 << 18)
-            if "\0" in head:
-                raise not_decodable(path, encoding)
-            delimiter = _delimiter(head.split("\n")[: 4 * HEAD_ROWS])
-            file.seek(0)
-            # Counting first refuses an endless table before any of it is held.
-            _count_lines(file, delimiter, path)
-            file.seek(0)
-            lines = file if delimiter != " " else (line.strip() for line in file)
-            yield from _split(lines, delimiter, path)
-    except UnicodeError as error:
-        raise not_decodable(path, encoding) from error
-
-
-def _count_lines(lines: Iterable[str], delimiter: str, path: Path) -> None:
+def _count_lines(file: TextIO, delimiter: str, path: Path) -> None:
     rows = values = 0
-    for line in lines:
+    for line in iter(partial(file.readline, LONGEST_LINE), ""):
+        if len(line) == LONGEST_LINE:
+            raise DataError(f"{path} has a line of over {LONGEST_LINE:,} characters, so it is no table of samples.")
         if line.strip(delimiter + " \n"):
             rows += 1
-            values += line.count(delimiter) + 1 if delimiter != " " else 1
+            values += line.count(delimiter) + 1 if delimiter != " " else len(line.split())
             if rows > limits.ROWS + HEAD_ROWS or values > limits.TABLE_VALUES:
-                refuse_large_table(path, rows, -(-values // rows))
+                limits.refuse_large_table(path, rows, -(-values // rows))
 
 
 def _delimiter(lines: list[str]) -> str:
@@ -115,7 +99,8 @@ def _split(lines: Iterable[str], delimiter: str, path: Path) -> Iterator[Row]:
             if reader.line_num > start and _swallowed(row, delimiter):
                 raise csv.Error("a quotation mark is not closed")
             start = reader.line_num + 1
-            yield row
+            if any(cells := [cell.strip() for cell in row]):
+                yield cells
     except csv.Error as error:
         raise DataError(f"{path}, line {start}: {error}. Mend that line.") from error
 
@@ -126,74 +111,51 @@ def _swallowed(row: Row, delimiter: str) -> bool:
     return any(len(cells := line.split(delimiter)) > 2 and any(map(NUMERAL.fullmatch, cells)) for line in lines)
 
 
-def _workbook_rows(path: Path, sheet: str | None) -> Iterator[Row]:
-    import openpyxl
-
-    try:
-        with zipfile.ZipFile(path) as archive:
-            refuse_large_file(path, sum(member.file_size for member in archive.infolist()))
-        with path.open("rb") as file, warnings.catch_warnings(action="ignore"):
-            pages = {
-                page.title: page for page in openpyxl.load_workbook(file, read_only=True, data_only=True).worksheets
-            }
-            for page in pages.values():
-                # Many programs write a wrong size.
-                page.reset_dimensions()
-            starts = {name: list(islice(_filled(_cells(page.values)), HEAD_ROWS)) for name, page in pages.items()}
-            yield from _cells(pages[_choose_sheet(starts, sheet, path)].values)
-    except (DataError, UsageError, OSError):
-        raise
-    except Exception as error:
-        # A damaged workbook fails in whichever of zipfile, zlib, the XML parser and openpyxl meets the damage first.
-        raise DataError(f"{path} cannot be read as a workbook ({error}). Save it again as .xlsx or CSV.") from error
-
-
-def _cells(rows: Iterable[tuple[object, ...]]) -> Iterator[Row]:
-    return (["" if value is None else str(value) for value in row] for row in rows)
-
-
-def _choose_sheet(starts: dict[str, list[Row]], sheet: str | None, path: Path) -> str:
-    if sheet is not None:
-        if sheet not in starts:
-            raise UsageError(f"--layer {sheet}: {path} has no such sheet. Its sheets are {listing(starts)}.")
-        return sheet
-    tables = [name for name, rows in starts.items() if len(rows) > 1 and max(map(len, rows)) > 1]
-    placed = [name for name in tables if any(coordinate_pairs(row) for row in starts[name])]
-    if len(placed or tables) > 1:
-        raise DataError(f"{path} has several sheets: {listing(placed or tables)}. Choose one with --layer.")
-    return (placed or tables or list(starts))[0]
-
-
-def _filled(rows: Iterable[Row]) -> Iterator[Row]:
-    """The rows that hold anything, trimmed, and without empty cells at their ends."""
-    for row in rows:
-        cells = [cell.strip() for cell in row]
-        while cells and not cells[-1]:
-            cells.pop()
-        if cells:
-            yield cells
-
-
-def _frame(rows: Iterable[Row], path: Path) -> pd.DataFrame:
-    rows = _filled(rows)
+def _frame(rows: Iterable[Row], path: Path, journal: Journal, delimiter: str | None = None) -> pd.DataFrame:
+    """Only a text table, which has a `delimiter`, can have values that slipped into the wrong column."""
+    rows = iter(rows)
     head = list(islice(rows, HEAD_ROWS))
     if len(head) < 2:
         raise DataError(f"{path} holds no table. It needs a row of column names, and rows of values below it.")
     at = _header_row(head)
-    header = head[at]
+    header, below = head[at], head[at + 1 :]
+    # R gives its row names no heading. Where commas separate, the extra value may be half of a number.
+    if delimiter not in (None, ",") and _has_row_names(header, below):
+        header = ["", *header]
+    names, width, short = _trimmed(header), len(_trimmed(header)), 0
     body: list[Row] = []
-    for row in chain(head[at + 1 :], rows):
-        if len(row) > len(header):
+    for row in chain(below, rows):
+        cells = _trimmed(row)
+        if delimiter and len(cells) > width and len(row) > len(header):
             raise DataError(
-                f"{path}, row {len(body) + 1} ({', '.join(row)[:80]}) has {len(row)} values under {len(header)} column "
+                f"{path}, row {len(body) + 1} ({', '.join(cells)[:80]}) has {len(cells)} values under {width} column "
                 "names. Name every column, and put quotation marks round text that holds the separator."
             )
-        if row != header:
-            body.append(row + [""] * (len(header) - len(row)))
+        if cells != names:
+            short += 1 < len(row) < width
+            body.append(cells[:width] + [""] * (width - len(cells)))
             if len(body) % 1024 == 1:
-                refuse_large_table(path, len(body), len(header))
-    refuse_large_table(path, len(body), len(header))
-    return pd.DataFrame(body, columns=_distinct(header), dtype=object)
+                limits.refuse_large_table(path, len(body), width)
+    limits.refuse_large_table(path, len(body), width)
+    if delimiter and short:
+        journal.warn(
+            "samples",
+            f"In {path.name}, {counted(short, 'row')} {'has' if short == 1 else 'have'} fewer values than there are "
+            "columns. The last columns are taken to be the empty ones.",
+        )
+    return pd.DataFrame(body, columns=_distinct(names), dtype=object)
+
+
+def _trimmed(row: Row) -> Row:
+    end = len(row)
+    while not row[end - 1]:
+        end -= 1
+    return row[:end]
+
+
+def _has_row_names(header: Row, below: list[Row]) -> bool:
+    distinct = len({row[0] for row in below}) == len(below)
+    return distinct and all(len(row) == len(header) + 1 for row in below) and any(row[-1] for row in below)
 
 
 def _header_row(head: list[Row]) -> int:

@@ -17,8 +17,10 @@ from pyproj.exceptions import ProjError
 from soilnet.core.arrays import Array
 from soilnet.core.errors import DataError, UsageError
 from soilnet.core.grid import Grid
+from soilnet.core.journal import Journal
 from soilnet.core.wording import listing
-from soilnet.inputs.tables import check_encoding, not_decodable, refuse_large_file, refuse_large_table
+from soilnet.inputs.limits import refuse_large_file, refuse_large_table
+from soilnet.inputs.tables import check_encoding, not_decodable
 from soilnet.inputs.wording import crs_name
 
 POINTS = (shapely.GeometryType.POINT, shapely.GeometryType.MULTIPOINT)
@@ -32,18 +34,12 @@ def parse_crs(text: str) -> pyproj.CRS:
         raise UsageError(f"--crs {text} is not a known CRS. Give its code, such as EPSG:4326.") from error
 
 
-def read_features(path: Path, layer: str | None, encoding: str | None) -> GeoDataFrame:
+def read_features(path: Path, layer: str | None, encoding: str | None, journal: Journal) -> GeoDataFrame:
     """The layer of samples: the one that is named, or else the only one of points, or else the only one there is."""
     check_encoding(encoding)
     with _reading(path, encoding):
-        layers = {name: shape or "" for name, shape in pyogrio.list_layers(path) if name != "layer_styles"}
-        if layer is not None and layer not in layers:
-            raise UsageError(f"--layer {layer}: {path} has no such layer. Its layers are {listing(layers, 30)}.")
-        drawn = [name for name, shape in layers.items() if shape]
-        choices = [layer] if layer else [name for name in drawn if "Point" in layers[name]] or drawn or list(layers)
-        if len(choices) != 1:
-            raise DataError(f"{path} has several layers: {listing(choices, 30)}. Choose one with --layer.")
-        info = pyogrio.read_info(path, layer=choices[0], encoding=encoding, force_feature_count=True)
+        layer = _choose_layer(path, layer, journal)
+        info = pyogrio.read_info(path, layer=layer, encoding=encoding, force_feature_count=True)
         refuse_large_table(path, info["features"], len(info["fields"]))
         if encoding is None and info["driver"] == "ESRI Shapefile" and info["encoding"].upper() != "UTF-8":
             # pyogrio would read a shapefile that declares no encoding as Latin-1, which never fails and often garbles.
@@ -51,9 +47,28 @@ def read_features(path: Path, layer: str | None, encoding: str | None) -> GeoDat
         # A GeoPackage may keep the samples' own numbers as its key.
         key = info["fid_column"] if info["fid_column"] not in ("", "fid", *info["fields"]) else None
         features = geopandas.read_file(
-            path, layer=choices[0], encoding=encoding, fid_as_index=bool(key), on_invalid="ignore"
+            path, layer=layer, encoding=encoding, fid_as_index=bool(key), on_invalid="ignore", datetime_as_string=True
         )
         return features.rename_axis(key).reset_index() if key else features
+
+
+def _choose_layer(path: Path, layer: str | None, journal: Journal) -> str:
+    layers = {name: shape or "" for name, shape in pyogrio.list_layers(path) if name != "layer_styles"}
+    if layer is not None:
+        if layer not in layers:
+            raise UsageError(f"--layer {layer}: {path} has no such layer. Its layers are {listing(layers, 30)}.")
+        return layer
+    if len(layers) == 1:
+        return next(iter(layers))
+    filled = [name for name in layers if pyogrio.read_info(path, layer=name, force_feature_count=True)["features"]]
+    drawn = [name for name in filled if layers[name]]
+    choices = [name for name in drawn if "Point" in layers[name]] or drawn or filled
+    if not choices:
+        raise DataError(f"{path} holds no samples.")
+    if len(choices) > 1:
+        raise DataError(f"{path} has several layers: {listing(choices, 30)}. Choose one with --layer.")
+    journal.note("samples", f"Of {Path(path).name}, the layer {choices[0]} is read.")
+    return choices[0]
 
 
 def read_polygons(path: Path) -> GeoSeries:

@@ -60,7 +60,9 @@ def test_the_work_does_not_grow_with_the_grid(tmp_path, monkeypatch):
     write_raster(tmp_path / "small" / "a.tif", noise())
     stack, _ = opened(tmp_path / "small", resolution=0.0025)
     cells, read = [], Stack.read
-    monkeypatch.setattr(Stack, "read", lambda self, window: cells.append(window.height * window.width) or read(self, window))
+    monkeypatch.setattr(
+        Stack, "read", lambda self, window: cells.append(window.height * window.width) or read(self, window)
+    )
     area = sample_area(stack, Plane.of(stack.grid))
     assert area.cells == stack.grid.size == 32_000_000_000
     assert sum(cells) < 10_000_000

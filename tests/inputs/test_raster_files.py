@@ -197,6 +197,13 @@ def test_an_untagged_fill_is_missing_and_zeros_stay(tmp_path_factory, fill, tag,
     assert f"In a, {fill:.7g} is far from all other values" in notices
 
 
+@pytest.mark.parametrize("fill", [-9999, -999])
+def test_a_negative_fill_is_far_from_a_long_tail_of_positive_values(tmp_path, fill):
+    distances = np.linspace(0, 90_000, 2000, dtype="float32").reshape(SHAPE)
+    stack, _ = opened(write_raster(tmp_path / "a.tif", np.where(noise() > 120, np.float32(fill), distances)))
+    assert_array_equal(whole(stack)["a"], np.where(noise() > 120, np.nan, distances))
+
+
 def test_a_customary_fill_among_its_neighbours_is_a_value(tmp_path):
     depths = np.linspace(-11000, 0, 2000, dtype="float32").reshape(SHAPE)
     depths[0, :2] = -9999, -999
