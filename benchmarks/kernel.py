@@ -43,7 +43,7 @@ def compare(inputs, hidden, classes, members):
     first = np.hstack(firsts)
     second = np.vstack([sum(matrix[:1] for matrix in seconds), *(matrix[1:] for matrix in seconds)]) / members
     session = session_for(first, second, "Tanh")
-    encoded = Inputs(into_blocks(patterns.T), into_blocks(np.empty((0, CELLS))), into_blocks(np.ones((1, CELLS))))
+    encoded = Inputs(into_blocks(patterns.T), into_blocks(np.empty((0, CELLS))))
 
     def soilnet(cells):
         return committee.score(Inputs(*(part[cells.start // BLOCK : cells.stop // BLOCK] for part in encoded)))

@@ -27,9 +27,9 @@ def output_sums(layout, weights, inputs):
     return sums
 
 
-def activations(layout, members, inputs, sharpness=1.0):
+def activations(layout, members, inputs):
     sums = np.mean([output_sums(layout, weights, inputs) for weights in members], axis=0)
-    return HEADS[layout.head](sums * np.reshape(sharpness, (-1, 1)))
+    return HEADS[layout.head](sums)
 
 
 def loss(layout, weights, inputs, targets, emphasis, squared):

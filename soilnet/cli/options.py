@@ -7,6 +7,8 @@ from typing import Any, TypeVar
 
 import click
 
+from soilnet.training.settings import SCHEMES
+
 Command = TypeVar("Command", bound=Callable[..., Any])
 Options = TypeVar("Options")
 
@@ -31,6 +33,11 @@ SHARED: dict[str, dict[str, Any]] = {
     "--like": {"type": EXISTING, "metavar": "RASTER", "help": "Map on this raster's grid."},
     "--resolution": {"type": click.FloatRange(0, min_open=True), "metavar": "R", "help": "Cell size, in map units."},
     "--mask": {"type": EXISTING, "metavar": "VECTOR", "help": "Keep to the inside of these polygons."},
+    "--no-spatial": {"flag_value": False, "default": None, "help": "Use the covariates alone, as for another area."},
+    "--balance": {"is_flag": True, "default": None, "help": "Treat rare soil types as if they were common."},
+    "--validation": {"type": click.Choice(SCHEMES), "help": "The folds. [default: knndm, which match the map]"},
+    "--group": {"metavar": "COLUMN", "help": "Keep samples with the same value here in one fold."},
+    "--compare-forest": {"is_flag": True, "default": None, "help": "Also score a random forest on the same folds."},
     "--seed": {"type": click.IntRange(0), "metavar": "N", "help": "The same seed and data give the same result."},
     "--workers": {"type": click.IntRange(1), "metavar": "N", "help": "Threads. [default: every core]"},
     "--scheduler": {"metavar": "ADDRESS", "help": "Score the tiles on this Dask cluster."},
@@ -42,6 +49,7 @@ SHARED: dict[str, dict[str, Any]] = {
 }
 
 TARGET = "--target --task --legend --depth --horizons"
+TRAINING = "--no-spatial --balance --validation --group --compare-forest --seed"
 TABLE = "--id --x --y --crs --layer --encoding"
 LAYERS = "--categorical --continuous --exclude"
 GRID = "--like --resolution --mask"
@@ -53,7 +61,8 @@ def shared(*groups: str) -> Callable[[Command], Command]:
 
     def decorate(command: Command) -> Command:
         for name in reversed(" ".join(groups).split()):
-            command = click.option(name, **SHARED[name])(command)
+            setting = name.removeprefix("--").removeprefix("no-").replace("-", "_")
+            command = click.option(name, setting, **SHARED[name])(command)
         return command
 
     return decorate

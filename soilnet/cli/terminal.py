@@ -4,6 +4,8 @@ import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
 
 import click
 from rich.console import Console
@@ -17,6 +19,17 @@ def say(text: str) -> None:
     """Print a result on standard output, even where the console's code page lacks some of its letters."""
     encoding = sys.stdout.encoding or "utf-8"
     click.echo(text.encode(encoding, "backslashreplace").decode(encoding))
+
+
+def conclude(report: dict[str, Any], folder: Path, *remarks: str) -> None:
+    """Say how far to trust a result, and what to open."""
+    from soilnet.outputs.report.summary import summary_lines
+
+    mapped = report["map"]["cells"] is not None
+    first = (
+        f"Open {folder / 'soilmap.qgz'} in QGIS" if mapped else f"Give {folder / 'model.soilnet'} to `soilnet predict`"
+    )
+    say("\n".join(["", *summary_lines(report), *remarks, "", f"{first}, and read {folder / 'report.html'}"]))
 
 
 @contextmanager

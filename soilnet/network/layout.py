@@ -14,6 +14,8 @@ from soilnet.network.vectors import BLOCK, aligned_zeros, padded
 HEADS = ("softmax", "sigmoid", "identity", "exponential")
 SOFTMAX, SIGMOID, IDENTITY, EXPONENTIAL = range(len(HEADS))
 
+WIDEST = 1_000_000
+
 Slab = tuple[int, str]
 """A number of hidden units, and their activation."""
 
@@ -43,6 +45,18 @@ class Layout:
     head: str = "softmax"
     shortcuts: tuple[int, ...] = ()
     """Where runs of inputs begin that have one value an output, and add straight to it through one shared weight."""
+
+    def __post_init__(self) -> None:
+        widths = [
+            self.inputs,
+            self.outputs,
+            *map(len, self.hidden),
+            *(slab[0] for each in self.hidden for slab in each),
+        ]
+        if not all(isinstance(width, int) and 0 < width <= WIDEST for width in widths):
+            raise ValueError(f"A layer needs from 1 to {WIDEST:,} units")
+        if min(self.shortcuts, default=0) < 0:
+            raise ValueError("A shortcut starts before the inputs")
 
     @cached_property
     def plan(self) -> Plan:
@@ -75,6 +89,10 @@ class Layout:
             weights[start:stop].reshape(before + 1, -1)[:, :after]
             for (start, stop), (before, after) in zip(pairwise(starts), pairwise(widths), strict=True)
         ]
+
+    @property
+    def hidden_units(self) -> int:
+        return int(self.plan.widths[1:-1].sum())
 
     def shortcut_weights(self, weights: Floats) -> Floats:
         return weights[self.plan.starts[-1] :][: len(self.shortcuts)]

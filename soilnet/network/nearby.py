@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from soilnet.core.arrays import Floats, Integers
-from soilnet.network.compiling import formula, kernel
+from soilnet.network.compiling import formula, kernel, routine
 from soilnet.network.vectors import (
     LANES,
     Vector,
@@ -23,6 +23,10 @@ from soilnet.network.vectors import (
 
 BUNCH = 32
 """Sources that share a bounding box, and are passed over together when it is out of reach."""
+BATCH = 512
+"""Queries that share a short list of bunches."""
+
+Box = tuple[float, float, float, float]
 
 
 class Sources(NamedTuple):
@@ -69,7 +73,8 @@ def weighted_sums(sources: Sources, columns: int, queries: Floats, reach: float,
     count = len(queries)
     lanes = np.ascontiguousarray(np.pad(queries, ((0, padded(count) - count), (0, 0)), "edge").T, np.float32)
     out = np.empty((padded(count), columns + 1), np.float32)
-    _sum(sources, lanes, np.float32(reach), np.float32(core), aligned_zeros(columns + 1, LANES), out)
+    scratch = aligned_zeros(columns + 1, LANES), np.empty(len(sources.boxes), np.int64)
+    _sum(sources, lanes, np.float32(reach), np.float32(core), scratch, out)
     return out[:count]
 
 
@@ -81,28 +86,41 @@ def _closeness(squared: Vector, reach: float, core: float) -> Vector:
     return near * near
 
 
+@routine
+def _box(queries: Floats, first: int, stop: int) -> Box:
+    west = east = queries[0, first]
+    south = north = queries[1, first]
+    for query in range(first, min(stop, queries.shape[1])):
+        west, east = min(west, queries[0, query]), max(east, queries[0, query])
+        south, north = min(south, queries[1, query]), max(north, queries[1, query])
+    return west, south, east, north
+
+
 @formula
-def _gap(low: float, high: float, other_low: float, other_high: float) -> float:
-    return max(low - other_high, other_low - high, 0.0)
+def _in_reach(box: Box, boxes: Floats, bunch: int, reach: float) -> bool:
+    across = max(box[0] - boxes[bunch, 2], boxes[bunch, 0] - box[2], 0.0)
+    up = max(box[1] - boxes[bunch, 3], boxes[bunch, 1] - box[3], 0.0)
+    return across * across + up * up <= (1.001 * reach) ** 2
 
 
 @kernel
-def _sum(sources: Sources, queries: Floats, reach: float, core: float, sums: Floats, out: Floats) -> None:
-    count, limit = queries.shape[1], (1.001 * reach) ** 2
+def _sum(
+    sources: Sources, queries: Floats, reach: float, core: float, scratch: tuple[Floats, Integers], out: Floats
+) -> None:
+    (sums, shortlist), count, listed = scratch, queries.shape[1], 0
     for first in range(0, count, LANES):
-        west = east = queries[0, first]
-        south = north = queries[1, first]
-        for query in range(first, first + LANES):
-            west, east = min(west, queries[0, query]), max(east, queries[0, query])
-            south, north = min(south, queries[1, query]), max(north, queries[1, query])
-        at = address(queries) + first
+        if first % BATCH == 0:
+            box, listed = _box(queries, first, first + BATCH), 0
+            for bunch in range(len(sources.boxes)):
+                shortlist[listed] = bunch
+                listed += _in_reach(box, sources.boxes, bunch, reach)
+        box, at = _box(queries, first, first + LANES), address(queries) + first
         x, y, hidden, total = load(at), load(at + count), load(at + 2 * count), splat(0.0)
         for column in range(len(sums)):
             store(address(sums) + column * LANES, total)
-        for bunch in range(len(sources.boxes)):
-            across = _gap(west, east, sources.boxes[bunch, 0], sources.boxes[bunch, 2])
-            up = _gap(south, north, sources.boxes[bunch, 1], sources.boxes[bunch, 3])
-            if across * across + up * up > limit:
+        for entry in range(listed):
+            bunch = shortlist[entry]
+            if not _in_reach(box, sources.boxes, bunch, reach):
                 continue
             for source in range(bunch * BUNCH, min((bunch + 1) * BUNCH, len(sources.x))):
                 dx, dy = x - sources.x[source], y - sources.y[source]

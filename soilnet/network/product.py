@@ -28,7 +28,7 @@ Size = tuple[int, int, int]
 
 
 def _blocks(context: Any) -> list[tuple[int, tuple[int, ...]]]:
-    """Vectors across, and choices of rows down, for blocks of sums that fit the registers of the processor being compiled for, widest first."""
+    """Vectors across and choices of rows down, widest first, for blocks of sums that fit this processor's registers."""
     _, _, features = context.codegen().magic_tuple()
     return [(4, (6, 2, 1)), (2, (8, 1)), (1, (8, 1))] if "+avx512f" in features else [(1, (6, 2, 1))]
 

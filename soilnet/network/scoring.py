@@ -2,11 +2,12 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from soilnet.core.arrays import Floats, Integers
+from soilnet.network.blocks import into_blocks, out_of_blocks
 from soilnet.network.compiling import formula, kernel, routine
 from soilnet.network.forward import VALUES, apply_head, forward, room
 from soilnet.network.layout import Layout, Plan
@@ -38,8 +39,6 @@ class Inputs(NamedTuple):
     """The first of the network's inputs."""
     places: Floats
     """For each looked-up covariate, a fractional row of its part of the table."""
-    sharpness: Floats
-    """One row: what each pattern's mean output sums are multiplied by, which is one over the temperature."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,10 +51,29 @@ class Committee:
     levels: tuple[Floats, ...] = ()
     """For each looked-up covariate, its inputs at each whole place: (place, column). They follow the dense inputs."""
 
+    def __post_init__(self) -> None:
+        if self.weights.shape[1:] != (self.layout.size,) or not len(self.weights):
+            raise ValueError("The weights do not fit this layout")
+        if any(start + self.layout.outputs > self.dense for start in (-self.layout.outputs, *self.layout.shortcuts)):
+            raise ValueError("The inputs do not fit this layout")
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Committee, (self.layout, self.weights, self.levels)  # a copy would lose the cached arrays' alignment
+
+    @property
+    def dense(self) -> int:
+        """How many inputs are not looked up."""
+        return self.layout.inputs - sum(level.shape[1] for level in self.levels)
+
+    def on_rows(self, inputs: Floats) -> Floats:
+        """(pattern, output) from (pattern, input), for a committee that looks nothing up."""
+        blocks = into_blocks(inputs[:, : self.layout.inputs].T)
+        return out_of_blocks(self.score(Inputs(blocks, aligned_empty(len(blocks), 0, BLOCK))), len(inputs))
+
     def score(self, inputs: Inputs) -> Floats:
         """The activations, in blocks."""
-        blocks, table = len(inputs.sharpness), self._table
-        if [part.shape for part in inputs] != [(blocks, rows, BLOCK) for rows in (table.dense, len(self.levels), 1)]:
+        blocks, table = len(inputs.dense), self._table
+        if [part.shape for part in inputs] != [(blocks, rows, BLOCK) for rows in (table.dense, len(self.levels))]:
             raise ValueError("The inputs do not fit this committee")
         out = aligned_empty(blocks, self.layout.outputs, BLOCK)
         scratch = _Scratch(
@@ -69,7 +87,7 @@ class Committee:
 
     @cached_property
     def _aligned_weights(self) -> Floats:
-        return aligned(self.weights.reshape(-1, self.layout.size))
+        return aligned(self.weights)
 
     @cached_property
     def _table(self) -> "_Table":
@@ -77,15 +95,16 @@ class Committee:
 
         Between two places the inputs change linearly, and so do the sums: eight ramps cost one blend of two rows.
         """
-        dense = self.layout.inputs - sum(level.shape[1] for level in self.levels)
         first = np.stack([self.layout.matrices(member)[0] for member in self.weights])
-        columns = np.cumsum([1 + dense, *(level.shape[1] for level in self.levels)])
+        columns = np.cumsum([1 + self.dense, *(level.shape[1] for level in self.levels)])
         rows = np.cumsum([1, *(len(level) for level in self.levels)], dtype=np.int64)
         sums = aligned_zeros(len(first), rows[-1] + 1, padded(first.shape[2], QUAD))
         sums[:, 0, : first.shape[2]] = first[:, 0]
         for level, column, row in zip(self.levels, columns, rows, strict=False):
-            sums[:, row : row + len(level), : first.shape[2]] = level @ first[:, column : column + level.shape[1]]
-        return _Table(sums, rows, dense)
+            sums[:, row : row + len(level), : first.shape[2]] = np.einsum(
+                "pc,mcu->mpu", level, first[:, column : column + level.shape[1]]
+            )
+        return _Table(sums, rows, self.dense)
 
 
 class _Table(NamedTuple):
@@ -157,8 +176,6 @@ def _score(plan: Plan, weights: Floats, table: _Table, inputs: Inputs, scratch: 
                 own = address(table.sums) + member * table_rows * stride
                 _look_up((own, stride), scratch, plan.widths[1], room(plan, work, VALUES, 1))
             sums = forward(plan, address(weights) + member * weights.shape[1], (dense, table.dense), BLOCK, work, False)
-            for column in range(0, BLOCK, LANES):
-                share = load(address(inputs.sharpness) + (block * BLOCK + column)) * (1 / members)
-                for at in range(column, outputs * BLOCK, BLOCK):
-                    store(totals + at, fma(share, load(sums + at), load(totals + at) if member else splat(0.0)))
+            for at in range(0, outputs * BLOCK, LANES):
+                store(totals + at, fma(1 / members, load(sums + at), load(totals + at) if member else splat(0.0)))
         apply_head(plan.head, totals, outputs, BLOCK)

@@ -29,19 +29,18 @@ def draw_weights(layout, rng):
     return weights
 
 
-def score(committee, dense, places=None, sharpness=None):
+def score(committee, dense, places=None):
     places = np.empty((0, len(dense))) if places is None else places
-    sharpness = np.ones(len(dense)) if sharpness is None else sharpness
-    return out_of_blocks(committee.score(Inputs(*map(into_blocks, (dense.T, places, sharpness[None])))), len(dense))
+    return out_of_blocks(committee.score(Inputs(*map(into_blocks, (dense.T, places)))), len(dense))
 
 
 @given(layouts(), st.integers(1, 3), st.integers(1, 600), seeds)
 def test_scoring_matches_numpy(layout, members, count, seed):
     rng = np.random.default_rng(seed)
     weights = np.stack([draw_weights(layout, rng) for _ in range(members)])
-    inputs, sharpness = rng.normal(size=(count, layout.inputs)), rng.uniform(0.5, 1.5, count)
-    expected = reference.activations(layout, weights, inputs, sharpness)
-    found = score(Committee(layout, weights), inputs, sharpness=sharpness)
+    inputs = rng.normal(size=(count, layout.inputs))
+    expected = reference.activations(layout, weights, inputs)
+    found = score(Committee(layout, weights), inputs)
     np.testing.assert_allclose(found, expected, atol=5e-5, rtol=5e-5)
 
 

@@ -1,0 +1,78 @@
+"""What a network is to output, for soil types and for a property."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from soilnet.core.arrays import Array, Floats, Integers
+from soilnet.core.survey import Samples
+from soilnet.core.target import SoilTypes, Target
+from soilnet.network.surroundings import Testimony
+from soilnet.training.knobs import K
+
+SKEWED = 1.0
+
+
+@dataclass(frozen=True, eq=False)
+class Goal:
+    """Each sample wants `values` at its own column of the outputs, and zero at the others."""
+
+    head: str
+    columns: Integers
+    values: Floats
+    weights: Floats
+    """The samples of one cell weigh one together: a pit that is listed three times is still one pit."""
+    prior: Floats
+    """The mean of each output."""
+    offset: float = 0.0
+    scale: float = 1.0
+    """A property is the offset plus this times the output."""
+    spread: float = 1.0
+    """The standard deviation of a property's values."""
+    floor: float = -np.inf
+
+    @property
+    def outputs(self) -> int:
+        return len(self.prior)
+
+    @property
+    def of_types(self) -> bool:
+        return self.head in ("softmax", "sigmoid")
+
+    @property
+    def prior_sums(self) -> Floats:
+        """The output sums that give the prior."""
+        if self.head == "identity":
+            return self.prior
+        return np.log(self.prior / (1 - self.prior) if self.head == "sigmoid" else self.prior)
+
+    def targets(self, chosen: Array) -> Floats:
+        return np.float32(self.values[chosen, None] * (self.columns[chosen, None] == np.arange(self.outputs)))
+
+    def testimony(self, positions: Floats) -> Testimony:
+        rooted = self.head != "identity"
+        gain = K.gain if self.of_types else K.pgain * (2 if rooted else 1) / self.spread
+        return Testimony(positions, self.columns, self.values, self.weights, self.prior, gain, rooted)
+
+
+def goal_for(samples: Samples, target: Target) -> Goal:
+    places = np.unique(samples.places, return_inverse=True)[1]
+    weights = 1 / np.bincount(places)[places]
+    if not isinstance(target, SoilTypes):
+        return _property_goal(samples.observed.astype(float), weights)
+    # A type that is missing from these samples, as in a fold, keeps a little share.
+    counts = np.bincount(samples.observed, weights, len(target.labels)) + 0.1
+    return Goal("softmax", samples.observed.astype(np.int64), np.ones(len(samples)), weights, counts / counts.sum())
+
+
+def _property_goal(observed: Floats, weights: Floats) -> Goal:
+    """A skewed property is learned through an exponential output, on its own scale: its mean needs no back-transform."""
+    mean = float(np.average(observed, weights=weights))
+    deviation = float(np.sqrt(np.average((observed - mean) ** 2, weights=weights))) or 1e-6 * abs(mean) or 1.0
+    scores, columns = (observed - mean) / deviation, np.zeros(len(observed), np.int64)
+    goal = Goal("identity", columns, scores, weights, np.zeros(1), mean, deviation)
+    if observed.min() < 0:
+        return goal
+    if np.average(scores**3, weights=weights) < K.skewed:
+        return replace(goal, floor=0.0)
+    return Goal("exponential", columns, observed / mean, weights, np.ones(1), 0.0, mean, deviation / mean, 0.0)

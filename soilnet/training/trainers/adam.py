@@ -1,0 +1,64 @@
+"""AdamW in one cycle: the rate rises briefly, then falls along a cosine."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from soilnet.core.arrays import Floats, Integers
+from soilnet.network.backward import Examples
+from soilnet.network.descent import Adam, Corruption, adam_steps
+from soilnet.network.layout import Layout
+from soilnet.network.vectors import aligned, aligned_zeros
+from soilnet.training.trainers import Checkpoint
+
+WARM_UP = 0.15
+
+
+@dataclass(frozen=True)
+class Cycle:
+    steps: int
+    rate: float = 0.01
+    decay: float = 0.05
+    batch: int = 64
+    checkpoints: int = 10
+
+
+def adam(
+    layout: Layout, weights: Floats, data: tuple[Examples, Corruption], cycle: Cycle, rng: np.random.Generator
+) -> Iterator[Checkpoint]:
+    examples = data[0]
+    decay = aligned_zeros(layout.size)
+    for matrix in layout.matrices(decay):
+        matrix[1:] = cycle.decay
+    state = Adam(aligned(weights), *(aligned_zeros(layout.size) for _ in range(3)), decay)
+    scratch = empty_batch(examples, cycle.batch), layout.workspace()
+    picks, rates = draw_picks(data, cycle.steps, cycle.batch, rng), _rates(cycle)
+    for start, stop in pairwise(np.unique(np.linspace(0, cycle.steps, cycle.checkpoints + 1).astype(int)).tolist()):
+        loss = adam_steps(layout.plan, state, data, (picks[start:stop], rates[start:stop], start), scratch)
+        yield Checkpoint(stop, state.weights.copy(), loss)
+
+
+def empty_batch(examples: Examples, size: int) -> Examples:
+    inputs, targets = (aligned_zeros(size, part.shape[1]) for part in (examples.inputs, examples.targets))
+    return Examples(inputs, targets, aligned_zeros(size), examples.squared)
+
+
+def draw_picks(data: tuple[Examples, Corruption], steps: int, batch: int, rng: np.random.Generator) -> Integers:
+    """(step, row, 3): the examples in a new order each epoch, each with a mask and a run of noise."""
+    (examples, corruption), total = data, steps * batch
+    count, width = examples.inputs.shape
+    order = rng.permuted(np.tile(np.arange(count), (-(-total // count), 1)), axis=1).ravel()[:total]
+    masks, runs = (
+        rng.integers(len(corruption.masks), size=total),
+        rng.integers(len(corruption.noise) - width, size=total),
+    )
+    return np.stack([order, masks, runs], axis=1).reshape(steps, batch, 3)
+
+
+def _rates(cycle: Cycle) -> Floats:
+    done = (np.arange(cycle.steps) + 0.5) / cycle.steps
+    return cycle.rate * np.minimum(
+        done / WARM_UP, (1 + np.cos(np.pi * np.maximum(done - WARM_UP, 0) / (1 - WARM_UP))) / 2
+    )

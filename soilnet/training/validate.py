@@ -1,0 +1,59 @@
+"""Nested validation: all that is learned or chosen from labels is learned again without each fold."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from soilnet.core.arrays import Floats
+from soilnet.core.journal import Journal
+from soilnet.core.survey import Samples, Survey
+from soilnet.core.threads import in_parallel
+from soilnet.core.validation import Folds, Predictor, Validation
+from soilnet.network.fitted import Fitted
+from soilnet.training.fit import fit
+from soilnet.training.folds import make_folds
+from soilnet.training.forest import Forest
+from soilnet.training.settings import Settings
+
+
+def validate(survey: Survey, settings: Settings, workers: int, journal: Journal) -> Validation:
+    folds = make_folds(survey.samples, survey.area.positions, settings.validation, settings.folds, settings.seed)
+    journal.note("validation", folds.reason)
+
+    def network(chosen: Settings, samples: Samples) -> Fitted:
+        return fit(samples, survey.layers, survey.target, survey.area.positions, chosen)
+
+    def across_folds(stage: str, train: Callable[[Samples], Predictor], keep: bool = False) -> tuple[tuple, Floats]:
+        return _across_folds(survey.samples, folds, train, keep, workers, partial(journal.progress, stage))
+
+    predictors, predicted = across_folds("Validating", partial(network, settings), keep=True)
+    covariates_only = forest = None
+    if any(predictor.spatial for predictor in predictors):
+        covariates_only = across_folds("Without location", partial(network, replace(settings, spatial=False)))[1]
+    if settings.compare_forest:
+        grow = partial(Forest.fit, layers=survey.layers, target=survey.target, seed=settings.seed)
+        forest = across_folds("Random forest", grow)[1]
+    return Validation(folds, predictors, predicted, covariates_only, forest)
+
+
+def _across_folds(
+    samples: Samples,
+    folds: Folds,
+    train: Callable[[Samples], Predictor],
+    keep: bool,
+    workers: int,
+    progress: Callable[[int, int], None],
+) -> tuple[tuple, Floats]:
+    """Each fold's predictor, if they are to be kept, and every sample's held-out prediction."""
+
+    def hold_out(number: int) -> tuple[Predictor | None, Floats]:
+        predictor, held_out = train(samples.take(folds.fold != number)), samples.take(folds.fold == number)
+        return predictor if keep else None, predictor.predict(held_out.patterns, held_out.positions)
+
+    predictors, parts = zip(*in_parallel(hold_out, range(folds.count), workers, progress), strict=True)
+    predicted = np.full((len(samples), parts[0].shape[1]), np.nan)
+    for number, part in enumerate(parts):
+        predicted[folds.fold == number] = part
+    return predictors, predicted

@@ -1,0 +1,59 @@
+"""From a survey to a validated model, without touching a file."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from soilnet.assessment.applicability import fit_applicability
+from soilnet.assessment.conformal import set_threshold
+from soilnet.assessment.importance import Importance, importance
+from soilnet.core.errors import UsageError
+from soilnet.core.journal import Journal
+from soilnet.core.options import SampleOptions
+from soilnet.core.survey import Survey
+from soilnet.core.target import SoilTypes
+from soilnet.core.validation import Validation
+from soilnet.model.model import Model
+from soilnet.network.fitted import Fitted
+from soilnet.training.fit import fit
+from soilnet.training.settings import Settings
+from soilnet.training.validate import validate
+
+
+@dataclass(frozen=True)
+class Trained:
+    survey: Survey
+    validation: Validation
+    importance: Importance
+    model: Model
+
+
+def check_settings(settings: Settings, reading: SampleOptions) -> None:
+    """Refuse what cannot work, before any file is read."""
+    if settings.validation == "group" and reading.group is None:
+        raise UsageError("--validation group needs --group COLUMN, the column whose equal values stay in one fold.")
+
+
+def train_model(survey: Survey, settings: Settings, workers: int, journal: Journal) -> Trained:
+    if settings.balance and not isinstance(survey.target, SoilTypes):
+        raise UsageError(f"--balance is for soil types, and {survey.target.name} is mapped as a property.")
+    journal.progress("Training", 0, 1)
+    predictor = fit(survey.samples, survey.layers, survey.target, survey.area.positions, settings, workers)
+    journal.progress("Training", 1, 1)
+    journal.note("model", predictor.history["description"])
+    validation = validate(survey, settings, workers, journal)
+    found = importance(survey, validation, settings.seed, workers)
+    return Trained(survey, validation, found, _assemble(survey, predictor, validation, found))
+
+
+def _assemble(survey: Survey, predictor: Fitted, validation: Validation, found: Importance) -> Model:
+    samples, private = survey.samples, not predictor.spatial
+    applicability = fit_applicability(samples, survey.layers, found.overall, validation.folds.fold, private)
+    threshold, extremes = 0.0, (0.0, 1.0)
+    if isinstance(survey.target, SoilTypes):
+        threshold = set_threshold(validation.predicted, samples.observed, validation.folds.weights)
+    else:
+        low, high = np.quantile(predictor.predict(survey.area.patterns, survey.area.positions)[:, 0], [0.005, 0.995])
+        extremes = float(low), float(high)
+    kept = (None, None) if private else (samples, tuple(map(str, survey.table["id"].iloc[samples.records])))
+    return Model(survey.target, survey.layers, survey.plane, predictor, applicability, threshold, extremes, *kept)
