@@ -15,7 +15,7 @@ from soilnet.core.options import SampleOptions
 from soilnet.core.wording import listing
 from soilnet.inputs.attributes import Attributes
 from soilnet.inputs.column_names import GEOMETRY, coordinate_pairs, named
-from soilnet.inputs.vectors import parse_crs, to_crs
+from soilnet.inputs.vectors import parse_crs, polygon_parts, to_crs
 from soilnet.inputs.wording import crs_name, extent
 
 DEGREES = "EPSG:4326"
@@ -91,7 +91,12 @@ def _degrees(text: str) -> float:
 def _flat(shapes: GeoSeries) -> GeoSeries:
     """Without heights, and with None for a shape that is nowhere."""
     flat = shapely.force_2d(shapes.to_numpy())
-    return GeoSeries(np.where(np.isfinite(shapely.bounds(flat)).all(axis=1), flat, None), crs=shapes.crs)
+    flat[~np.isfinite(shapely.bounds(flat)).all(axis=1)] = None
+    # Clipping or mending a polygon can leave it in a collection, with stray lines.
+    for row in np.flatnonzero(shapely.get_type_id(flat) == shapely.GeometryType.GEOMETRYCOLLECTION):
+        if len(parts := polygon_parts(flat[row])):
+            flat[row] = shapely.MultiPolygon(list(parts))
+    return GeoSeries(flat, crs=shapes.crs)
 
 
 def _place(shapes: GeoSeries, source: str, grid: Grid, options: SampleOptions) -> tuple[Array, object]:
@@ -148,6 +153,8 @@ def _likely_cause(shapes: GeoSeries, stated: pyproj.CRS | None, grid: Grid, sour
     for crs in _guesses(grid) if stated is None else [stated]:
         if _share_on(_in(swapped, crs, grid, source), grid) > 0.5:
             return "Their x and y (longitude and latitude) look swapped. In a table, name the columns with --x and --y."
+    if grid.crs is None:
+        return "The rasters have no CRS, so nothing can be converted to theirs. Assign it to them."
     for crs in _guesses(grid):
         if share := _share_on(_in(shapes, crs, grid, source), grid):
             code = pyproj.CRS.from_user_input(crs).to_authority() if crs else None

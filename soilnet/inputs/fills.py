@@ -5,7 +5,9 @@ import numpy as np
 from soilnet.core.arrays import Array
 
 # Nothing is measured as exactly one of these, so they are fills even in a part of a raster that was not looked at.
-SURE = (-9999.0, -9999.9, -9999.99, -32767.0, -32768.0, -99999.0, -999999.0, -9999999.0, -(2.0**31), -1e20, 1e20)
+SURE = (
+    -9999.0, -9999.9, -9999.99, -32767.0, -32768.0, -99999.0, -999999.0, -9999999.0, -(2.0**31), -(2.0**63), -1e20, 1e20
+)  # fmt: skip
 LIKELY = (-99.0, -99.9, -999.0, -999.9, -999.99, -8888.0, 32767.0, 65535.0, 2.0**31, 2.0**32)
 # In a legend these are ordinary codes, often for 'other'.
 LIKELY_IN_QUANTITIES = (999.0, 999.9, 9999.0, 9999.9, 99999.0, 999999.0)

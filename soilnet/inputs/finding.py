@@ -16,7 +16,8 @@ from soilnet.core.grid import Grid
 from soilnet.core.journal import Journal
 from soilnet.core.wording import listing
 from soilnet.inputs import limits
-from soilnet.inputs.wording import natural_order
+from soilnet.inputs.map_grid import fits_degrees
+from soilnet.inputs.wording import extent, natural_order
 from soilnet.rasters.bands import Band
 from soilnet.rasters.handles import Handles, open_raster
 
@@ -25,6 +26,7 @@ RASTERS = (
     ".tif .tiff .gtiff .geotiff .img .sdat .sg-grd-z .asc .vrt .nc .nc4 .hgt .bil .bip .bsq .flt .jp2 .rst .grd .ers "
     ".ecw .sid .hdf .he5 .kea .grib .grib2 .grb .grb2 .dt1 .dt2"
 )
+RAW = ("", ".dat", ".envi", ".raw", ".bin")
 ARCHIVES = (".zip", ".gz", ".7z", ".rar", ".tar", ".tgz")
 NOT_RASTERS = (
     ".xml .aux .ovr .msk .rrd .prj .hdr .mgrd .gri .rdc .tfw .wld .qml .qgz .qgs .shp .shx .dbf .cpg .sbn .sbx "
@@ -44,6 +46,8 @@ class Found:
 def find_bands(source: Path, exclude: Sequence[str], handles: Handles, journal: Journal) -> Found:
     """Files named in `exclude` are not even opened, so that a damaged one can be left out."""
     is_folder = source.is_dir() and not _is_grid_folder(source)
+    if not is_folder and _is_samples(source):
+        raise DataError(f"{source} is not a raster. Give the covariates first, and then the samples.")
     paths = _candidates(source, journal) if is_folder else [_data_file(source)]
     _refuse_many(source, sum(_must_open(path) for path in paths) - len(exclude))
     named: list[tuple[list[str], Band]] = []
@@ -68,7 +72,16 @@ def find_bands(source: Path, exclude: Sequence[str], handles: Handles, journal: 
 def grid_of(dataset: DatasetReader) -> Grid:
     if not np.isfinite(dataset.transform[:6]).all() or dataset.transform.is_degenerate:
         raise DataError(f"{dataset.name} has cells of no size. Export it again with its georeferencing.")
-    return Grid(dataset.height, dataset.width, dataset.transform, dataset.crs or _crs_of_axes(dataset))
+    # ArcGIS writes a local system, which ties nothing to the ground, where it does not know the CRS.
+    is_known = dataset.crs and not dataset.crs.to_wkt().startswith(("LOCAL_CS", "ENGCRS"))
+    grid = Grid(dataset.height, dataset.width, dataset.transform, dataset.crs if is_known else _crs_of_axes(dataset))
+    limits.refuse_past(limits.CELLS, grid.size, dataset.name, "cells", "Clip it to the area that is to be mapped.")
+    if grid.crs is not None and grid.crs.is_geographic and not fits_degrees(grid):
+        raise DataError(
+            f"{dataset.name} has a CRS in degrees, and coordinates that are not: {extent(grid.bounds, grid.crs)}. "
+            "Assign its true CRS."
+        )
+    return grid
 
 
 def _crs_of_axes(dataset: DatasetReader) -> CRS | None:
@@ -99,6 +112,11 @@ def _data_file(path: Path) -> Path:
     return path.with_suffix({".sgrd": ".sdat", ".SGRD": ".SDAT"}.get(path.suffix, path.suffix))
 
 
+def _is_samples(path: Path) -> bool:
+    suffix = path.suffix.lower()
+    return suffix in (".shp", ".csv", ".xlsx", ".geojson") or (suffix == ".gpkg" and _is_passed_over(path, ()))
+
+
 def _is_grid_folder(path: Path) -> bool:
     """An ESRI grid is a folder."""
     return (path / "hdr.adf").is_file() or (path / "HDR.ADF").is_file()
@@ -109,7 +127,8 @@ def _holds_covariates(folder: Path) -> bool:
 
 
 def _must_open(path: Path) -> bool:
-    return path.suffix.lower() in RASTERS.split() or _is_grid_folder(path)
+    is_raw = path.suffix.lower() in RAW and path.with_suffix(".hdr").is_file()
+    return is_raw or path.suffix.lower() in RASTERS.split() or _is_grid_folder(path)
 
 
 def _is_passed_over(path: Path, exclude: Sequence[str]) -> bool:
@@ -117,12 +136,13 @@ def _is_passed_over(path: Path, exclude: Sequence[str]) -> bool:
         return False
     try:
         with open_raster(str(path.absolute())) as dataset:
-            # GDAL would take a table of samples for a grid of x, y and z.
-            return (dataset.driver == "XYZ" and path.suffix.lower() != ".xyz") or (
-                dataset.transform.is_identity and not dataset.subdatasets
-            )
-    except RasterioError:
+            # GDAL would take a table of samples for a grid of x, y and z, and any sidecar of a header for its data.
+            mistaken = dataset.driver in ("XYZ", "ENVI", "EHdr") and path.suffix.lower() != ".xyz"
+            return mistaken or (dataset.transform.is_identity and not dataset.subdatasets)
+    except (RasterioError, UnicodeEncodeError):
         return True
+    except UnicodeDecodeError:
+        return bool({path.name, path.stem} & set(exclude))
 
 
 def _addresses(path: Path, handles: Handles) -> list[tuple[str, str]]:
@@ -146,9 +166,15 @@ def _bands_of(dataset: DatasetReader, path: Path, address: str, variable: str) -
     """Each band, with the names that it could go by, from the plainest to the most exact."""
     if any(dtype.startswith("complex") for dtype in dataset.dtypes):
         raise DataError(f"{path} holds complex numbers. Convert it to amplitudes, or move it out of the folder.")
+    # GDAL reads the lost end of an ENVI file as zeros.
+    if dataset.driver == "ENVI" and dataset.tags(ns="ENVI").get("file_compression") != "1":
+        expected = dataset.count * dataset.height * dataset.width * np.dtype(dataset.dtypes[0]).itemsize
+        if path.stat().st_size < expected:
+            raise DataError(f"{path} is shorter than its header says. Replace it with a whole copy.")
     grid, alpha = grid_of(dataset), _alpha_band(dataset)
     indexes = [index for index in dataset.indexes if index != alpha]
-    flags, nodata, descriptions = dataset.mask_flag_enums, dataset.nodatavals, dataset.descriptions
+    flags, nodata = dataset.mask_flag_enums, dataset.nodatavals
+    descriptions = dataset.descriptions if dataset.count > 1 else (None,)
     scales, offsets = dataset.scales, dataset.offsets
     stem = path.name if path.is_dir() else path.stem
     result = []

@@ -52,7 +52,7 @@ def _is_short_code(bare: str) -> bool:
 
 
 def _missing(table: Attributes, column: str, counts: Counter[str], known: set[str]) -> list[str]:
-    words = [] if table.typed else [text for text in counts if MISSING_WORDS.fullmatch(text) and text not in known]
+    words = [text for text in counts if MISSING_WORDS.fullmatch(text) and text not in known]
     others = [text for text in counts if text not in words]
     for word in [word for word in words if word.isalpha() and len(word) <= 3]:
         # Among codes, NA is one more, unless the file writes NA for its other missing values. Na is never missing.
@@ -60,11 +60,12 @@ def _missing(table: Attributes, column: str, counts: Counter[str], known: set[st
             any(len(text) <= 4 and not WHOLE.fullmatch(text) for text in others)
             and np.median(list(map(len, others))) <= 4
         )
-        elsewhere = (table.frame.drop(columns=column) == word).to_numpy().sum(axis=1)[table.texts(column) != word].any()
-        if word in ("Na", "Nan") or (among_codes and not elsewhere and word != "NaN"):
+        labelled = table.texts(column) != word
+        elsewhere = any((table.texts(other)[labelled] == word).any() for other in table.columns if not table.typed)
+        if table.typed or word in ("Na", "Nan") or (among_codes and not elsewhere and word != "NaN"):
             words.remove(word)
             others.append(word)
-    for word in {"NA", "Na", "na"} & set(others) if not table.typed else ():
+    for word in {"NA", "Na", "na"} & set(others):
         table.journal.note("samples", f"In {column}, “{word}” is read as a soil type, not as a missing label.")
     return words + [text for text in others if FILL.fullmatch(text) and text not in known]
 

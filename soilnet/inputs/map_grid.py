@@ -6,6 +6,7 @@ from math import ceil, floor
 
 import numpy as np
 from pyproj.exceptions import ProjError
+from rasterio.crs import CRS
 from rasterio.transform import Affine
 from rasterio.windows import Window
 
@@ -16,6 +17,8 @@ from soilnet.core.wording import listing
 from soilnet.inputs import limits
 from soilnet.inputs.wording import crs_name, extent
 from soilnet.rasters.placement import ALIGNED_WITHIN, Placement
+
+TOO_FINE_FOR_METRES = 0.05
 
 Box = tuple[float, float, float, float]
 """Left, top, right and bottom, in cells of some grid."""
@@ -37,11 +40,20 @@ def with_crs(grids: dict[str, Grid], journal: Journal) -> dict[str, Grid]:
                 f"Assign its CRS, or leave it out with --exclude.\n{_extents(grids, [name, other])}"
             )
         result[name] = twins[0]
+    if not placed and fits_degrees(models[0]) and abs(models[0].transform.determinant) < TOO_FINE_FOR_METRES**2:
+        journal.warn("covariates", "The layers have no CRS. They are taken to be in WGS 84 longitude and latitude.")
+        return {name: replace(grid, crs=CRS.from_epsg(4326)) for name, grid in result.items()}
     if not placed:
         journal.warn("covariates", "The layers have no CRS. Their coordinates are taken for metres.")
     elif bare := [name for name in grids if name not in placed]:
         journal.note("covariates", f"Without a CRS, and given that of the layers on the same grid: {listing(bare)}.")
     return result
+
+
+def fits_degrees(grid: Grid) -> bool:
+    """The outer cells of a global grid may be centred on the poles."""
+    x, y = grid.centres(np.array([0, grid.height - 1]), np.array([0, grid.width - 1]))
+    return bool((np.abs(x) <= 400).all() and (np.abs(y) <= 100).all())
 
 
 def finest(grids: dict[str, Grid]) -> Grid:
@@ -71,7 +83,8 @@ def overlap(grid: Grid, grids: dict[str, Grid]) -> Grid:
     }
     order = sorted(grids, key=lambda name: meets[name])
     fault = (
-        f"The layer {order[0]} does not overlap all the others. Check its CRS, or leave it out with --exclude."
+        f"The layer {order[0]} does not overlap all the others. Check its CRS, or leave it out with --exclude. "
+        "Join the sheets of one layer into a VRT (gdalbuildvrt)."
         if meets[order[0]] < len(grids)
         else f"The layers have no cell in common on the map's grid, {extent(grid.bounds, grid.crs)}."
     )

@@ -16,6 +16,7 @@ from soilnet.core.errors import DataError, UsageError
 from soilnet.core.journal import Journal
 from soilnet.core.wording import counted
 from soilnet.inputs import limits
+from soilnet.inputs.column_names import coordinate_pairs
 from soilnet.inputs.workbooks import HEAD_ROWS, WORKBOOKS, Row, workbook_rows
 
 TEXT_TABLES = (".csv", ".tsv", ".tab", ".txt", ".dat", ".xyz")
@@ -159,7 +160,14 @@ def _has_row_names(header: Row, below: list[Row]) -> bool:
 
 
 def _header_row(head: list[Row]) -> int:
-    """The fullest row above the values. R and pandas leave its first cell empty."""
+    """The row that names coordinates, or else the fullest above the values. R and pandas leave its first cell empty."""
+    for at, row in enumerate(head):
+        for pair in coordinate_pairs(row):
+            values = [
+                below[row.index(name)] for below in head[at + 1 : at + 3] for name in pair if len(below) >= len(row)
+            ]
+            if sum(bool(NUMERAL.fullmatch(value)) for value in values) > 1 and not any(map(NUMERAL.fullmatch, row)):
+                return at
     counts = [sum(map(bool, row[1:])) + 1 for row in head]
     usual = sorted(counts)[len(counts) // 2]
     numbers = [sum(bool(NUMERAL.fullmatch(cell)) for cell in row) for row in head]

@@ -93,7 +93,7 @@ def polygon_parts(shapes: Array) -> Array:
 
 def to_crs(shapes: GeoSeries, grid: Grid, source: object) -> Array:
     """The shapes in the grid's CRS. Where either has none, they are taken to be in it already."""
-    if shapes.crs is None or grid.crs is None:
+    if shapes.crs is None or shapes.crs.is_engineering or grid.crs is None:
         return shapes.to_numpy()
     try:
         return shapes.to_crs(grid.crs.to_wkt()).to_numpy()
@@ -120,6 +120,9 @@ def _reading(path: Path, encoding: str | None) -> Iterator[None]:
             yield
     except UnicodeError as error:
         raise not_decodable(path, encoding) from error
+    except UnboundLocalError as error:
+        # This is how pyogrio fails on a CRS whose name is not UTF-8.
+        raise DataError(f"The CRS of {path} cannot be read. Export the file again, or mend its .prj.") from error
     except (DataSourceError, DataLayerError, ProjError, ValueError, IndexError, shapely.errors.GEOSException) as error:
         reason = str(error).split("; It might help")[0]
         raise DataError(

@@ -54,6 +54,11 @@ class Handles:
             raise DataError(
                 f"{address} cannot be read as a raster ({error.__cause__ or error}). Replace it with a whole copy."
             ) from error
+        except UnicodeError as error:
+            raise DataError(
+                f"{address} cannot be read: its name, its .prj or its band names are not UTF-8. "
+                "Take the accents out of them, or export it again."
+            ) from error
         finally:
             if dataset is not None:
                 self._keep(address, dataset)

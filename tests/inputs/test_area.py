@@ -33,7 +33,7 @@ def test_gaps_and_their_costs_are_counted(tmp_path):
 def test_layers_whose_gaps_cover_the_map_are_named(tmp_path):
     write_raster(tmp_path / "a.tif", np.where(np.arange(50) < 10, np.nan, noise()))
     write_raster(tmp_path / "b.tif", np.where(np.arange(50) < 10, noise(), np.nan))
-    with pytest.raises(DataError, match="No cell has a value in every layer. Missing: b 80% and a 20%"):
+    with pytest.raises(DataError, match=r"No cell has a value in every layer\. Missing: b 80% and a 20%"):
         area_of(tmp_path)
 
 

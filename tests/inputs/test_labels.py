@@ -70,12 +70,23 @@ def test_any_labels_come_back_as_they_were_written(stack, tmp_path_factory, labe
 
 @pytest.mark.parametrize(
     ("name", "others", "reading"),
-    [("a.csv", SOILS[:2], "a missing label"), ("a.csv", ("KA", "PB"), "a soil type"), ("a.gpkg", SOILS[:2], None)],
+    [
+        ("a.csv", SOILS[:2], "a missing label"),
+        ("a.csv", ("KA", "PB"), "a soil type"),
+        ("a.gpkg", SOILS[:2], "a soil type"),
+    ],
 )
 def test_the_reading_of_na_is_stated(stack, tmp_path, name, others, reading):
     survey, notices = surveyed(stack, saved(labelled(["NA", *others]), tmp_path / name))
     assert labels_of(survey).count("NA") == (0 if reading == "a missing label" else 10)
-    assert reading is None or f"“NA” is read as {reading}" in notices
+    assert f"“NA” is read as {reading}" in notices
+
+
+@pytest.mark.parametrize("name", ["a.csv", "a.gpkg"])
+def test_words_for_nothing_are_not_soil_types(stack, tmp_path, name):
+    survey, notices = surveyed(stack, saved(labelled([*SOILS, "<Null>", "-"]), tmp_path / name))
+    assert labels_of(survey) == list(SOILS) * 6
+    assert "“<Null>” is read as a missing label" in notices
 
 
 @pytest.mark.parametrize("name", ["a.csv", "a.gpkg"])
@@ -122,7 +133,7 @@ def test_in_doubt_the_user_is_asked(stack):
     with pytest.raises(DataError, match="--task classes or --task property"):
         surveyed(stack, pits(stones=CODES))
     assert surveyed(stack, pits(stones=CODES), task="property")[0].samples.observed.tolist() == CODES.tolist()
-    with pytest.raises(UsageError, match="no such column. Its columns are soil_type"):
+    with pytest.raises(UsageError, match=r"no such column\. Its columns are soil_type"):
         surveyed(stack, pits(), target="soiltipe")
 
 

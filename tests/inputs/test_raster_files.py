@@ -129,8 +129,8 @@ def test_the_sheets_of_a_mosaic_are_not_layers(tmp_path):
         write_raster(tmp_path / f"sheet{at}.tif", noise(at), from_origin(WEST + at * 500, NORTH, CELL, CELL))
         sheets += (
             f'<SimpleSource><SourceFilename relativeToVRT="1">sheet{at}.tif</SourceFilename>'
-            f'<SrcRect xOff="0" yOff="0" xSize="50" ySize="40"/><DstRect xOff="{at * 50}" yOff="0" xSize="50" ySize="40"/>'
-            "</SimpleSource>"
+            f'<SrcRect xOff="0" yOff="0" xSize="50" ySize="40"/>'
+            f'<DstRect xOff="{at * 50}" yOff="0" xSize="50" ySize="40"/></SimpleSource>'
         )
     (tmp_path / "dem.vrt").write_text(
         f'<VRTDataset rasterXSize="100" rasterYSize="40"><SRS>{CRS}</SRS><GeoTransform>{WEST},10,0,{NORTH},0,-10'
@@ -151,8 +151,48 @@ def test_a_damaged_raster_is_an_error_unless_it_is_excluded(tmp_path, kept):
     assert list(whole(opened(tmp_path, exclude=("broken",))[0])) == ["a"]
 
 
+def test_a_raw_file_must_be_whole_and_its_sidecars_are_not_layers(tmp_path):
+    write_raster(tmp_path / "a.bil", noise(), driver="EHdr")
+    (tmp_path / "a.clr").write_text("1 255 0 0")
+    raw = write_raster(tmp_path / "b.dat", noise(1), driver="ENVI")
+    assert list(whole(opened(tmp_path)[0])) == ["a", "b"]
+    raw.write_bytes(raw.read_bytes()[:5000])
+    with pytest.raises(DataError, match="shorter than its header says"):
+        opened(tmp_path)
+    (tmp_path / "b.hdr").write_text("ENVI")
+    with pytest.raises(DataError, match=r"b\.dat cannot be read"):
+        opened(tmp_path)
+
+
+def test_text_in_an_old_encoding_matters_only_where_it_is_needed(tmp_path):
+    path = write_raster(tmp_path / "a.tif", noise(), then=lambda file: file.set_band_description(1, "Hohe"))
+    path.write_bytes(path.read_bytes().replace(b"Hohe", b"H\xf6he"))
+    assert_array_equal(whole(opened(tmp_path)[0])["a"], noise())
+    prj = write_raster(tmp_path / "b.asc", noise(), driver="AAIGrid").with_suffix(".prj")
+    prj.write_bytes(prj.read_bytes().replace(b"WGS_1984_UTM", b"R\xe9seau"))
+    with pytest.raises(DataError, match=r"b\.asc cannot be read: .* not UTF-8"):
+        opened(tmp_path)
+    assert list(whole(opened(tmp_path, exclude=("b",))[0])) == ["a"]
+
+
+def test_a_crs_that_is_absent_local_or_impossible(tmp_path):
+    degrees = write_raster(tmp_path / "degrees.tif", noise(), from_origin(9, 0.02, 0.001, 0.001), None)
+    assert opened(degrees)[0].grid.cell_size == pytest.approx(111, abs=0.2)
+    write_raster(tmp_path / "two/a.tif", noise())
+    write_raster(tmp_path / "two/b.tif", noise(1), crs='LOCAL_CS["unnamed",UNIT["metre",1]]')
+    assert_array_equal(whole(opened(tmp_path / "two")[0])["b"], noise(1))
+    with pytest.raises(DataError, match="a CRS in degrees, and coordinates that are not"):
+        opened(write_raster(tmp_path / "metres.tif", noise(), crs=4326))
+
+
+def test_samples_given_in_place_of_covariates(tmp_path):
+    pits().to_file(tmp_path / "pits.gpkg")
+    with pytest.raises(DataError, match="Give the covariates first"):
+        opened(tmp_path / "pits.gpkg")
+
+
 def test_options_must_name_layers(covariates, tmp_path):
-    with pytest.raises(UsageError, match="no such layer. The layers are height and wetness"):
+    with pytest.raises(UsageError, match=r"no such layer\. The layers are height and wetness"):
         opened(covariates, categorical=("heigth",))
     with pytest.raises(UsageError, match="both"):
         opened(covariates, categorical=("height",), continuous=("height.tif",))

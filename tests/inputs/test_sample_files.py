@@ -102,6 +102,9 @@ TABLES = {
     "byte-order mark": lambda: "\ufeff" + as_csv(lineterminator="\r\n"),
     "old Mac lines": lambda: as_csv(lineterminator="\r"),
     "title": lambda: "Survey of 2019, north field,\n\nby the county\n" + as_csv(),
+    "block of facts": lambda: "Project,North,2019\nDate,4,May\n\n" + as_csv(),
+    "two rows of names": lambda: "Field,Position,Position\n" + as_csv(),
+    "units and a footer": lambda: as_csv().replace("\n", "\n-,m,m\n", 1) + "End of table\n",
     "separator line": lambda: "sep=;\n" + as_csv(sep=";"),
     "empty rows": lambda: as_csv().replace("\n", "\n,,\n\n"),
     "two files joined": lambda: as_csv(pits()[:12]) + as_csv(pits()[12:]),
@@ -265,6 +268,13 @@ def test_a_polygon_is_sampled_inside_and_all_its_parts_stay_together(stack):
     assert np.ptp(used.geometry.x[used["id"] == 1]) > 400
     assert survey.samples.groups.tolist() == pd.factorize(used["id"])[0].tolist()
     assert used["observed"].tolist() == ["ABAB"[unit - 1] for unit in used["id"]]
+
+
+def test_a_polygon_in_a_collection_and_a_crs_that_is_undefined(stack, clean, tmp_path):
+    stray = shapely.LineString([(0, 0), (1, 1)])
+    shapes = [shapely.GeometryCollection([point.buffer(4), stray]) for point in pits().geometry]
+    pits().set_geometry(shapes).set_crs('LOCAL_CS["Undefined"]', allow_override=True).to_file(tmp_path / "a.gpkg")
+    assert contents(surveyed(stack, tmp_path / "a.gpkg")[0]) == clean
 
 
 def test_too_little_to_map_says_how_much_is_needed(stack):
