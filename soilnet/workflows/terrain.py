@@ -38,7 +38,7 @@ def derive_terrain(
     with open_dem(source, settings.band, covariate_options or CovariateOptions(), journal) as dem:
         if needs_flow:
             _refuse_too_large(source, dem.grid)
-        names = _without_the_dem(settings.layers, source, output, journal)
+        names = _without_the_dem(settings.layers, dem, output, journal)
         products = [Product(f"{name}.tif", TITLES[name], "float32", np.nan, QUANTITY) for name in names]
         terrain = Terrain(dem, names, metres_per_elevation(dem, settings.vertical_unit, journal))
         files = [product.path for product in products]
@@ -63,10 +63,11 @@ def _refuse_too_large(source: Path, grid: Grid) -> None:
         )
 
 
-def _without_the_dem(names: tuple[str, ...], source: Path, output: Path, journal: Journal) -> tuple[str, ...]:
-    """A DEM that is already in the folder would otherwise be there twice, or be replaced."""
-    if "elevation" in names and len(names) > 1 and source.resolve() == (output / "elevation.tif").resolve():
-        journal.note("covariates", f"{source} is the DEM itself, and stays as it is.")
+def _without_the_dem(names: tuple[str, ...], dem: Stack, output: Path, journal: Journal) -> tuple[str, ...]:
+    """The folder's `elevation.tif` may be the very file that is read, also through a virtual raster."""
+    own = output / "elevation.tif"
+    if "elevation" in names and len(names) > 1 and own.resolve() in map(Path.resolve, dem.files):
+        journal.note("covariates", f"{own} is the DEM itself, and stays as it is.")
         return tuple(name for name in names if name != "elevation")
     return names
 

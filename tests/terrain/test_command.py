@@ -5,10 +5,11 @@ import subprocess
 
 import numpy as np
 import pytest
-import rasterio
+import rasterio.shutil
 from click.testing import CliRunner
 from numpy.testing import assert_allclose, assert_array_equal
 from rasterio.transform import Affine
+from scipy import ndimage
 
 from soilnet.cli.main import main
 from soilnet.simulation import SimulationSettings, simulate
@@ -80,6 +81,16 @@ def test_real_elevations_match_gdaldem(tmp_path, surveys):
     assert_matches_gdaldem(write(tmp_path / "dem.tif", z, Affine(90, 0, 500_000, 0, -90, 5e6)), tmp_path / "out")
 
 
+@pytest.mark.parametrize("dem", ["cookfarm/covariates/DEM.tif", "vindum/covariates/elevation.tif"])
+def test_aspect_of_nearly_level_ground_is_horns_in_double_precision(tmp_path, surveys, dem):
+    terrain(surveys / dem, tmp_path, "--only aspect")
+    z = read(surveys / dem).astype("float32").astype(float)
+    east, north = -ndimage.sobel(z, axis=1), ndimage.sobel(z, axis=0)
+    error = (read(tmp_path / "aspect.tif") - np.degrees(np.arctan2(east, north)) + 180) % 360 - 180
+    inner = np.s_[1:-1, 1:-1]
+    assert np.nanmax(np.abs(error[inner][np.hypot(east, north)[inner] > 0])) < 0.001
+
+
 @pytest.mark.slow
 def test_every_layer_of_the_srtm_tile_is_whole_and_valleys_are_wet_low_and_concave(tmp_path, surveys):
     terrain(surveys / "srtm" / "N44W072.hgt", tmp_path, "")
@@ -134,6 +145,12 @@ def test_it_adds_to_a_folder_and_replaces_only_when_told(tmp_path):
     assert len(list(tmp_path.iterdir())) == 10
     assert read(tmp_path / "slope.tif").min() > 2
     assert dem.read_bytes() == before
+
+
+def test_a_dem_in_the_folder_stays_when_it_is_read_through_a_virtual_raster(tmp_path):
+    (tmp_path / "out").mkdir()
+    rasterio.shutil.copy(write(tmp_path / "out/elevation.tif", RAMP), tmp_path / "dem.vrt", driver="VRT")
+    assert "stays as it is" in terrain(tmp_path / "dem.vrt", tmp_path / "out", "--only slope --only elevation")
 
 
 def test_the_dem_is_never_replaced(tmp_path):
