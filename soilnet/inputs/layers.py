@@ -41,8 +41,13 @@ def choose_bands(
 
 
 def choose_layers(bands: dict[str, Band], kinds: dict[str, Kind], handles: Handles, journal: Journal) -> list[Probe]:
+    return usable_layers(_probe(bands, kinds, handles), journal)
+
+
+def usable_layers(probes: list[Probe], journal: Journal) -> list[Probe]:
     """The layers that can tell soils apart."""
-    probes = _probe(bands, kinds, handles, journal)
+    for probe in probes:
+        _check(probe, journal)
     if constant := [probe.layer.name for probe in probes if probe.is_uniform]:
         journal.note("covariates", f"Left out, being constant: {listing(constant)}.")
     probes = [probe for probe in probes if not probe.is_uniform]
@@ -64,6 +69,13 @@ def choose_layers(bands: dict[str, Band], kinds: dict[str, Kind], handles: Handl
 def match_layers(
     layers: Sequence[Layer], bands: dict[str, Band], source: Path, handles: Handles, journal: Journal
 ) -> list[Probe]:
+    probes = _probe(namesakes(layers, bands, source, journal), {layer.name: layer.kind for layer in layers}, handles)
+    for probe in probes:
+        _check(probe, journal)
+    return [replace(probe, layer=layer) for probe, layer in zip(probes, layers, strict=True)]
+
+
+def namesakes(layers: Sequence[Layer], bands: dict[str, Band], source: Path, journal: Journal) -> dict[str, Band]:
     """The bands that a model's layers name, in the model's order."""
     matched = {layer.name: _namesake(layer.name, bands) for layer in layers}
     if lacking := [name for name, band in matched.items() if band is None]:
@@ -74,8 +86,7 @@ def match_layers(
     used = {name: band for name, band in matched.items() if band is not None}
     if spare := [name for name, band in bands.items() if band not in used.values()]:
         journal.note("covariates", f"Not used by the model: {listing(spare)}.")
-    probes = _probe(used, {layer.name: layer.kind for layer in layers}, handles, journal)
-    return [replace(probe, layer=layer) for probe, layer in zip(probes, layers, strict=True)]
+    return used
 
 
 def _namesake(name: str, bands: dict[str, Band]) -> Band | None:
@@ -96,7 +107,7 @@ def _named(bands: dict[str, Band], names: Sequence[str], option: str, known: set
     return chosen
 
 
-def _probe(bands: dict[str, Band], kinds: dict[str, Kind], handles: Handles, journal: Journal) -> list[Probe]:
+def _probe(bands: dict[str, Band], kinds: dict[str, Kind], handles: Handles) -> list[Probe]:
     by_file = defaultdict(list)
     for name, band in bands.items():
         by_file[band.address].append(name)
@@ -107,8 +118,6 @@ def _probe(bands: dict[str, Band], kinds: dict[str, Kind], handles: Handles, jou
             return probe_bands(dataset, {name: bands[name] for name in names}, kinds)
 
     probes = {probe.layer.name: probe for found in in_parallel(look, jobs, min(usable_cores(), 4)) for probe in found}
-    for name in bands:
-        _check(probes[name], journal)
     return [probes[name] for name in bands]
 
 

@@ -1,7 +1,8 @@
 """Look at a bounded part of each layer, to learn its fills, its range and its kind."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import islice
 from math import degrees
 
@@ -14,7 +15,7 @@ from soilnet.core.arrays import Floats
 from soilnet.core.covariates import Kind, Layer
 from soilnet.inputs.category_names import category_names
 from soilnet.inputs.fills import SURE, find_fills
-from soilnet.inputs.kinds import is_direction_in_radians, judge_kind
+from soilnet.inputs.kinds import Palette, is_direction_in_radians, judge_kind
 from soilnet.inputs.spread import spread_blocks
 from soilnet.rasters.bands import HUGE, Band, decode, read_stored
 
@@ -25,6 +26,9 @@ PATCHES = 24
 MOST_PATCHES = 400
 # A layer that seems to be constant or empty is read to the end, unless it has more cells than this.
 SEARCH_UP_TO = 1 << 30
+
+Reader = Callable[[Sequence[Band], Window], Floats]
+"""Gives the stored numbers of some bands, as float32 (band, row, column)."""
 
 
 @dataclass(frozen=True)
@@ -59,22 +63,31 @@ def patch_windows(height: int, width: int) -> Iterator[Window]:
 def probe_bands(dataset: DatasetReader, bands: dict[str, Band], kinds: dict[str, Kind]) -> list[Probe]:
     """Probe some bands of one file. `kinds` holds those that are settled already."""
     names = category_names(dataset)
+    layers = {Layer(name, category_names=names[band.index]): band for name, band in bands.items()}
+    paletted = [band.index for band in bands.values() if dataset.colorinterp[band.index - 1] == ColorInterp.palette]
+    return probe_layers(partial(read_stored, dataset), layers, kinds, {at: dataset.colormap(at) for at in paletted})
+
+
+def probe_layers(
+    read: Reader, layers: dict[Layer, Band], kinds: dict[str, Kind], palettes: dict[int, Palette]
+) -> list[Probe]:
+    """Probe bands on one grid, wherever they are kept. `palettes` go by band index."""
     probes = []
-    for (name, band), patches in zip(bands.items(), _patches(dataset, list(bands.values())), strict=True):
+    for (layer, band), patches in zip(layers.items(), _patches(read, list(layers.values())), strict=True):
         searched = band.grid.size <= WHOLE_UP_TO
         if not searched and not _vary(patches, band) and band.grid.size <= SEARCH_UP_TO:
-            patches, searched = _search(dataset, band, patches), True
-        probe = _probe(dataset, Layer(name, category_names=names[band.index]), band, patches, kinds.get(name))
+            patches, searched = _search(read, band, patches), True
+        probe = probe_patches(layer, band, patches, kinds.get(layer.name), palettes.get(band.index))
         probes.append(replace(probe, is_uniform=searched and not probe.minimum < probe.maximum))
     return probes
 
 
-def _patches(dataset: DatasetReader, bands: Sequence[Band]) -> list[list[Floats]]:
+def _patches(read: Reader, bands: Sequence[Band]) -> list[list[Floats]]:
     """For each band, the stored numbers of the first patches that hold any values."""
     patches: list[list[Floats]] = [[] for _ in bands]
     filled = np.zeros(len(bands), int)
     for window in patch_windows(*bands[0].grid.shape):
-        for at, patch in enumerate(read_stored(dataset, bands, window)):
+        for at, patch in enumerate(read(bands, window)):
             if filled[at] < PATCHES:
                 has_values = not np.isnan(_range(patch, bands[at])[0])
                 # One empty patch is kept, since it may show an untagged fill.
@@ -96,13 +109,13 @@ def _vary(patches: Sequence[Floats], band: Band) -> bool:
     return bool(np.fmin.reduce(ends) < np.fmax.reduce(ends))
 
 
-def _search(dataset: DatasetReader, band: Band, patches: list[Floats]) -> list[Floats]:
+def _search(read: Reader, band: Band, patches: list[Floats]) -> list[Floats]:
     """Read on until a second value turns up: a layer of rare features is not a constant one."""
     ends = np.ravel([_range(patch, band) for patch in patches])
     known = np.fmin.reduce(ends)
     shape = (max(1, WHOLE_UP_TO // band.grid.width), band.grid.width) if band.is_striped else (1024, 1024)
     for window in band.grid.tiles(*shape):
-        (patch,) = read_stored(dataset, [band], window)
+        (patch,) = read([band], window)
         low, high = _range(patch, band)
         if not np.isnan(low) and not low == high == known:
             patches = [*patches, patch]
@@ -112,7 +125,8 @@ def _search(dataset: DatasetReader, band: Band, patches: list[Floats]) -> list[F
     return patches
 
 
-def _probe(dataset: DatasetReader, layer: Layer, band: Band, patches: list[Floats], kind: Kind | None) -> Probe:
+def probe_patches(layer: Layer, band: Band, patches: list[Floats], kind: Kind | None, palette: Palette | None) -> Probe:
+    """What these patches of stored numbers show."""
     stored = np.concatenate([patch.ravel() for patch in patches])
     huge = stored[np.abs(stored) >= HUGE]
     stored = stored[~np.isnan(decode(stored, band.fills))]
@@ -120,7 +134,6 @@ def _probe(dataset: DatasetReader, layer: Layer, band: Band, patches: list[Float
     fills, may_be_direction = find_fills(stored, codes=True), kind in (None, "circular")
     if kind is None:
         patches = [decode(patch, band.fills + fills, band.scale, band.offset) for patch in patches]
-        palette = dataset.colormap(band.index) if dataset.colorinterp[band.index - 1] == ColorInterp.palette else None
         verdict = judge_kind(patches, layer.name, len(layer.category_names) > 1, palette)
         kind, layer = verdict.kind, replace(layer, doubtful=verdict.doubtful)
     if kind != "categorical":
