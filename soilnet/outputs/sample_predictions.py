@@ -4,6 +4,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from geopandas import GeoDataFrame
 
 from soilnet.core.arrays import Floats
 from soilnet.core.survey import Survey
@@ -14,9 +15,12 @@ from soilnet.outputs.sample_styles import SAMPLES_FILE, SAMPLES_LAYER, sample_st
 
 
 def write_sample_predictions(folder: Path, survey: Survey, validation: Validation) -> None:
+    write_points(folder / SAMPLES_FILE, SAMPLES_LAYER, sample_table(survey, validation), sample_style(survey.target))
+
+
+def sample_table(survey: Survey, validation: Validation) -> GeoDataFrame:
     held_out = _held_out(survey, validation).set_axis(survey.samples.records)
-    table = survey.table.reset_index(drop=True).join(held_out)
-    write_points(folder / SAMPLES_FILE, SAMPLES_LAYER, table, sample_style(survey.target))
+    return survey.table.reset_index(drop=True).join(held_out)
 
 
 def _held_out(survey: Survey, validation: Validation) -> pd.DataFrame:
