@@ -1,7 +1,8 @@
 """Response curves: accumulated local effects (Apley and Zhu 2020) over the mapped area.
 
 Each cell is moved only a small step along one covariate, so the network is not asked about land that does not exist,
-and a covariate gets no credit for another that it goes with.
+and a covariate that the network ignores gets no credit for one that it goes with. Location is withheld, as for the
+importances, since the samples nearby would hold each cell to its own soil.
 """
 
 from collections.abc import Sequence
@@ -43,7 +44,7 @@ class _Path:
 
 def response_curves(survey: Survey, predictor: Predictor, chosen: Sequence[int]) -> list[Curve]:
     """For the layers at these places in the stack, less any that do not vary over the map."""
-    patterns, positions = survey.area.patterns[:CELLS], survey.area.positions[:CELLS]
+    patterns = survey.area.patterns[:CELLS]
     curves = []
     for index in chosen:
         layer = survey.layers[index]
@@ -53,7 +54,7 @@ def response_curves(survey: Survey, predictor: Predictor, chosen: Sequence[int])
         cells, sizes = np.concatenate(path.steps), np.array([len(step) for step in path.steps])
         moved = patterns[np.tile(cells, 2)]
         moved[:, index] = np.concatenate([path.values[:-1].repeat(sizes), path.values[1:].repeat(sizes)])
-        before, after = np.split(responses(predictor, survey.target, moved, positions[np.tile(cells, 2)]), 2)
+        before, after = np.split(responses(predictor.predict(moved), survey.target), 2)
         rises = np.add.reduceat(after - before, sizes.cumsum() - sizes) / sizes[:, None]
         effects = np.vstack([np.zeros_like(rises[0]), rises.cumsum(axis=0)])
         effects -= np.average(effects, axis=0, weights=path.cells)

@@ -31,7 +31,7 @@ class Sentence:
 def sentences(survey: Survey, validation: Validation, predictor: Predictor, importance: Importance) -> list[Sentence]:
     """One for each soil type, or for a property's highest and lowest fifth."""
     target, shares = survey.target, importance.shares_by_class
-    mapped = responses(predictor, target, survey.area.patterns, survey.area.positions)
+    mapped = responses(predictor.predict(survey.area.patterns, survey.area.positions), target)
     if not isinstance(target, SoilTypes):
         return _about_property(survey, mapped[:, 0], shares[0])
     held_out = validation.folds.fold >= 0
@@ -81,7 +81,7 @@ def _where(survey: Survey, cells: Flags, shares: Floats) -> str:
         if _contrast(holds, cells) >= LEAST_CONTRAST and shares[index] >= LEAST_IMPORTANCE * shares[:-1].max():
             conditions.append(f"{layer.name} is {text}")
     where = f"mostly where {listing(conditions[:CONDITIONS])}" if conditions else "in no one kind of land"
-    location = "; location counts for more than any covariate" if shares[-1] > shares[:-1].max() else ""
+    location = ", though location counts for more than the covariates" if shares[-1] > 0.5 else ""
     return f"mapped {where}{location}."
 
 
@@ -116,7 +116,7 @@ def _categories(layer: Layer, column: Floats, cells: Flags) -> tuple[str, Flags]
     codes, counts = np.unique(column[cells], return_counts=True)
     order = (-counts).argsort(kind="stable")
     needed = codes[order][: np.searchsorted(counts[order].cumsum(), MOSTLY * cells.sum()) + 1]
-    names = [in_units(layer, code, 0) for code in needed]
+    names = [in_units(layer, code, 0) for code in (needed if len(needed) > CATEGORIES else np.sort(needed))]
     if len(names) > CATEGORIES:
         names[CATEGORIES - 1 :] = [f"one of {len(names) - CATEGORIES + 1} others"]
     return " or ".join(names), np.isin(column, needed)

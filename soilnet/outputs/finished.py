@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 import pyogrio
 from pyogrio.errors import DataLayerError, DataSourceError
+from pyproj import Transformer
 from rasterio.windows import Window
 
 from soilnet.core.arrays import Floats
@@ -51,13 +52,26 @@ class FinishedMap:
         return np.stack([self._read(path, window) for path in self.files]).astype(np.float32)
 
     def training_points(self) -> Floats | None:
-        """Rows of x and y in the grid's CRS; None for the result of `predict`, which lists no samples."""
+        """Rows of x and y in the grid's CRS; None for the result of `predict` from a model that holds no samples."""
         path = self.folder / SAMPLES_FILE
         if not path.exists():
-            return None
+            return self._points_in_model()
         with _readable(path):
             table = pyogrio.read_dataframe(path, layer=SAMPLES_LAYER, columns=["used"])
             return table[table["used"].astype(bool)].get_coordinates().to_numpy()
+
+    def _points_in_model(self) -> Floats | None:
+        from soilnet.model.file import MODEL_FILE, load_model  # loads Numba, which nothing else here needs
+
+        model = load_model(self.folder / MODEL_FILE) if (self.folder / MODEL_FILE).exists() else None
+        if model is None or model.samples is None:
+            return None
+        points = model.samples.positions / model.plane.metres_per_unit
+        if model.plane.wkt is None or self.grid.crs is None:
+            return points
+        return np.column_stack(
+            Transformer.from_crs(model.plane.wkt, self.grid.crs, always_xy=True).transform(*points.T)
+        )
 
     def _read(self, path: Path, window: Window) -> Floats:
         with self.handles.borrow(str(path.absolute())) as dataset:

@@ -55,8 +55,11 @@ def soils(patterns, positions):
 
 def validated(survey, rule, scheme="random"):
     folds, samples = make_folds(survey.samples, survey.area.positions, scheme), survey.samples
-    predicted = np.where(folds.fold[:, None] >= 0, rule(samples.patterns, samples.positions), np.nan)
-    return Validation(folds, (Formula(rule),) * folds.count, predicted)
+    middle = np.full_like(samples.positions, 5000)
+    both = (
+        np.where(folds.fold[:, None] >= 0, rule(samples.patterns, at), np.nan) for at in (samples.positions, middle)
+    )
+    return Validation(folds, (Formula(rule),) * folds.count, *both)
 
 
 def explained(survey, rule):
@@ -81,8 +84,9 @@ def class_survey():
 def test_shuffling_a_term_of_a_sum_costs_twice_its_variance(property_survey, scheme):
     found = importance(property_survey, validated(property_survey, ph, scheme))
     variances = [0.09 * 100 / 12, 0, 4 / 45, 2 / 9, 0]
-    np.testing.assert_allclose(found.overall, 2 * np.array(variances), rtol=0.08, atol=1e-12)
-    assert found.location == pytest.approx(2 / 12, rel=0.08)
+    np.testing.assert_allclose(found.overall, 2 * np.array(variances), rtol=0.15, atol=1e-12)
+    assert found.location == pytest.approx(1 / 12, rel=0.08)
+    assert found.shares[-1] == pytest.approx(1 / 12 / (sum(variances) + 1 / 12), rel=0.15)
     assert found.shares.sum() == pytest.approx(1)
 
 
@@ -91,11 +95,14 @@ def test_each_sample_is_scored_by_the_predictor_that_never_saw_it(property_surve
     asked = {number: set() for number in range(5)}
 
     def spy(number):
-        return Formula(lambda patterns, positions: asked[number].update(positions[:, 0]) or ph(patterns, positions))
+        return Formula(
+            lambda patterns, positions: asked[number].update(map(bytes, patterns)) or ph(patterns, positions)
+        )
 
     importance(property_survey, replace(validation, predictors=tuple(map(spy, asked))))
-    for number, eastings in asked.items():
-        assert eastings & set(samples.positions[:, 0]) == set(samples.positions[validation.folds.fold == number, 0])
+    for number, patterns in asked.items():
+        own = samples.patterns[validation.folds.fold == number]
+        assert patterns & set(map(bytes, samples.patterns)) == set(map(bytes, own))
 
 
 def test_importance_by_soil_type_follows_each_type_s_rule_whatever_the_workers(class_survey):

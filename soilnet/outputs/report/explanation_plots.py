@@ -15,7 +15,7 @@ def response_charts(curves: list[Json], classes: list[Json]) -> list[Chart]:
     drawn = {curve["layer"]: _responses(curve, colours) for curve in curves[:MOST_CHARTS] if curve["values"]}
     # On a scale of its own, a covariate that hardly matters would look as strong as the first.
     effects = [series.y for _, several in drawn.values() for series in several]
-    y = Axis.spanning("Effect, in points" if colours else "Effect", 0, *effects, steps=8)
+    y = Axis.spanning("Effect, in points" if colours else "Effect", 0, *effects, steps=6)
     return [Chart(layer, x, y, series, 330, 230) for layer, (x, series) in drawn.items()]
 
 
