@@ -17,7 +17,7 @@ MOVES = 2000
 
 
 def latin_hypercube(area: Area, layers: tuple[Layer, ...], count: int, seed: int) -> Integers:
-    """Indices into the area's cells. Each site in turn moves to the best of some cells drawn at random."""
+    """Indices into the area's cells, row by row. Each site in turn moves to the best of some cells drawn at random."""
     random = np.random.default_rng(seed)
     strata, ranks = _stratify(area, layers, count)
     cells = len(strata)
@@ -42,7 +42,7 @@ def latin_hypercube(area: Area, layers: tuple[Layer, ...], count: int, seed: int
         taken[site] = True
         surplus[strata[site]] += 1
         misfit += np.outer(ranks[site], ranks[site])
-    return sites
+    return sites[np.lexsort((area.columns[sites], area.rows[sites]))]
 
 
 def _stratify(area: Area, layers: tuple[Layer, ...], count: int) -> tuple[Integers, Floats]:

@@ -5,6 +5,9 @@ import pandas as pd
 
 from soilnet.core.arrays import Flags, Floats, Integers
 from soilnet.core.covariates import Layer
+from soilnet.core.target import SoilTypes, Target
+from soilnet.core.wording import length, number, percent
+from soilnet.sampling.infill import Knowledge
 
 TRAITS = 3
 COMPASS = ("north", "east", "south", "west")
@@ -31,6 +34,20 @@ def site_traits(layers: tuple[Layer, ...], patterns: Floats, sites: Integers) ->
     return [_traits(layers, patterns, patterns[[site]], ranks[site]) for site in sites]
 
 
+def site_doubts(target: Target, knowledge: Knowledge, site: int) -> str:
+    """Such as "Gleysol (41%) or Podzol (35%); unlike any sample; 620 m from the nearest sample"."""
+    row, distance = knowledge.predicted[site], knowledge.distances[site]
+    if isinstance(target, SoilTypes):
+        parts = [" or ".join(f"{target.labels[at]} ({percent(row[at])})" for at in np.argsort(-row)[:2])]
+    else:
+        parts = [f"{target.name} from {number(row[1])} to {number(row[2])}"]
+    if not knowledge.inside[site]:
+        parts.append("unlike any sample")
+    if np.isfinite(distance):
+        parts.append(f"{length(distance)} from the nearest sample")
+    return "; ".join(parts)
+
+
 def _ranks(patterns: Floats) -> Floats:
     """From -1 for the lowest value of a layer to 1 for the highest."""
     return (2 * pd.DataFrame(patterns).rank().to_numpy() - 1) / len(patterns) - 1
@@ -38,7 +55,7 @@ def _ranks(patterns: Floats) -> Floats:
 
 def _traits(layers: tuple[Layer, ...], patterns: Floats, own: Floats, ranks: Floats) -> str:
     found = sorted(map(_trait, layers, patterns.T, own.T, ranks), reverse=True)
-    return ", ".join(text for strength, text in found[:TRAITS] if strength > 0.25) or "middling in every covariate"
+    return ", ".join(text for strength, text in found[:TRAITS] if strength > 0.25) or "middling covariates"
 
 
 def _trait(layer: Layer, everywhere: Floats, own: Floats, rank: float) -> tuple[float, str]:
