@@ -3,10 +3,11 @@
 from collections.abc import Callable
 from dataclasses import fields
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeVar, get_args
 
 import click
 
+from soilnet.training.recipe import PROTOCOLS, Search, Trainer
 from soilnet.training.settings import SCHEMES
 
 Command = TypeVar("Command", bound=Callable[..., Any])
@@ -14,6 +15,12 @@ Options = TypeVar("Options")
 
 EXISTING = click.Path(exists=True, path_type=Path)
 FOLDER = click.Path(file_okay=False, path_type=Path)
+FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+
+
+def _one_of(names: Any, purpose: str) -> dict[str, Any]:
+    return {"type": click.Choice(list(names)), "metavar": "NAME", "help": f"{purpose}: {', '.join(names)}."}
+
 
 SHARED: dict[str, dict[str, Any]] = {
     "--target": {"metavar": "COLUMN", "help": "The column to map."},
@@ -39,6 +46,15 @@ SHARED: dict[str, dict[str, Any]] = {
     "--group": {"metavar": "COLUMN", "help": "Keep samples with the same value here in one fold."},
     "--compare-forest": {"is_flag": True, "default": None, "help": "Also score a random forest on the same folds."},
     "--seed": {"type": click.IntRange(0), "metavar": "N", "help": "The same seed and data give the same result."},
+    "--config": {"type": FILE, "metavar": "FILE", "help": "Settings in TOML, such as a result's settings.toml."},
+    "--by": {"metavar": "LAYER", "help": "Train a model for each category of this layer."},
+    "--stability": {"type": int, "metavar": "N", "help": "Repeat N times; say how far the map moves."},
+    "--protocol": _one_of(PROTOCOLS, "A classical protocol"),
+    "--trainer": _one_of(get_args(Trainer), "Train one classical network by"),
+    "--hidden": {"metavar": "UNITS", "help": "Its shape: 0, 12, 12,4 or 6:tanh+6:gaussian."},
+    "--search": _one_of(get_args(Search), "Search for its size"),
+    "--select": {"is_flag": True, "default": None, "help": "Add its covariates one by one, while they help."},
+    "--prune": {"is_flag": True, "default": None, "help": "Cut its units and links that add nothing."},
     "--workers": {"type": click.IntRange(1), "metavar": "N", "help": "Threads. [default: every core]"},
     "--scheduler": {"metavar": "ADDRESS", "help": "Score the tiles on this Dask cluster."},
     "--tile-size": {"type": click.IntRange(16, 4096), "metavar": "CELLS", "help": "The side of a tile of work."},
@@ -50,6 +66,7 @@ SHARED: dict[str, dict[str, Any]] = {
 
 TARGET = "--target --task --legend --depth --horizons"
 TRAINING = "--no-spatial --balance --validation --group --compare-forest --seed"
+CLASSICAL = "--config --by --stability --protocol --trainer --hidden --search --select --prune"
 TABLE = "--id --x --y --crs --layer --encoding"
 LAYERS = "--categorical --continuous --exclude"
 GRID = "--like --resolution --mask"

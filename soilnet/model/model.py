@@ -8,6 +8,7 @@ from soilnet.core.covariates import Layer
 from soilnet.core.plane import Plane
 from soilnet.core.survey import Samples
 from soilnet.core.target import Target
+from soilnet.network import domains  # noqa: F401  # a model file can hold only the kinds of `Fitted` that are imported
 from soilnet.network.fitted import Fitted
 
 

@@ -18,7 +18,7 @@ MANIFEST = ".soilnet-files"
 ASSESSMENTS = f"assessments/*/{MANIFEST}"
 MAP_FILES = (
     "soilmap.qgz", "soil_map.tif", "prediction.tif", "lower.tif", "upper.tif", "legend.csv", "activations.vrt",
-    "sample_predictions.gpkg", "report.html", "report.json", "confusion_matrix.csv", "model.soilnet",
+    "sample_predictions.gpkg", "report.html", "report.json", "confusion_matrix.csv", "model.soilnet", "settings.toml",
 )  # fmt: skip
 # What GDAL and SQLite leave beside a file that was opened. It would be misread as belonging to a new file.
 COMPANIONS = (".aux.xml", ".ovr", "-wal", "-shm")

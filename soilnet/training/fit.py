@@ -6,8 +6,10 @@ from soilnet.core.arrays import Floats
 from soilnet.core.covariates import Layer
 from soilnet.core.survey import Samples
 from soilnet.core.target import Target
-from soilnet.network.fitted import Fitted
+from soilnet.network.fitted import Fitted, Network
+from soilnet.training.classical.network import fit_classical
 from soilnet.training.committee import fit_committee
+from soilnet.training.domains import fit_domains
 from soilnet.training.settings import Settings
 
 
@@ -20,4 +22,11 @@ def fit(
     workers: int = 1,
 ) -> Fitted:
     """`area_positions` stand for the places to be predicted. The result does not depend on `workers`."""
-    return fit_committee(samples, layers, target, area_positions, settings, workers)
+    train = fit_committee if settings.recipe is None else fit_classical
+
+    def network(own: Samples, area: Floats) -> Network:
+        return train(own, layers, target, area, settings, workers)
+
+    if settings.by is None:
+        return network(samples, area_positions)
+    return fit_domains(samples, layers, settings.by, area_positions, network)

@@ -19,23 +19,34 @@ from soilnet.training.settings import Settings
 
 
 def validate(survey: Survey, settings: Settings, workers: int, journal: Journal) -> Validation:
+    """The model's own validation, and on the same folds those of the models that it is compared with."""
+    validation = cross_validate(survey, settings, workers, journal)
+
+    def rival(stage: str, train: Callable[[Samples], Predictor]) -> Floats:
+        return _across_folds(survey.samples, validation.folds, train, False, workers, partial(journal.progress, stage))[
+            1
+        ]
+
+    covariates_only = forest = None
+    if any(isinstance(predictor, Fitted) and predictor.spatial for predictor in validation.predictors):
+        covariates_only = rival("Without location", partial(_fit, survey, replace(settings, spatial=False)))
+    if settings.compare_forest:
+        forest = rival(
+            "Random forest", partial(Forest.fit, layers=survey.layers, target=survey.target, seed=settings.seed)
+        )
+    return replace(validation, covariates_only=covariates_only, forest=forest)
+
+
+def cross_validate(survey: Survey, settings: Settings, workers: int, journal: Journal | None = None) -> Validation:
+    journal = journal or Journal()
     folds = make_folds(survey.samples, survey.area.positions, settings.validation, settings.folds, settings.seed)
     journal.note("validation", folds.reason)
+    train, progress = partial(_fit, survey, settings), partial(journal.progress, "Validating")
+    return Validation(folds, *_across_folds(survey.samples, folds, train, True, workers, progress))
 
-    def network(chosen: Settings, samples: Samples) -> Fitted:
-        return fit(samples, survey.layers, survey.target, survey.area.positions, chosen)
 
-    def across_folds(stage: str, train: Callable[[Samples], Predictor], keep: bool = False) -> tuple[tuple, Floats]:
-        return _across_folds(survey.samples, folds, train, keep, workers, partial(journal.progress, stage))
-
-    predictors, predicted = across_folds("Validating", partial(network, settings), keep=True)
-    covariates_only = forest = None
-    if any(predictor.spatial for predictor in predictors):
-        covariates_only = across_folds("Without location", partial(network, replace(settings, spatial=False)))[1]
-    if settings.compare_forest:
-        grow = partial(Forest.fit, layers=survey.layers, target=survey.target, seed=settings.seed)
-        forest = across_folds("Random forest", grow)[1]
-    return Validation(folds, predictors, predicted, covariates_only, forest)
+def _fit(survey: Survey, settings: Settings, samples: Samples) -> Fitted:
+    return fit(samples, survey.layers, survey.target, survey.area.positions, settings)
 
 
 def _across_folds(

@@ -16,6 +16,7 @@ from soilnet.outputs.report.findings import Findings, Json
 from soilnet.outputs.report.write import write_report
 from soilnet.outputs.sample_predictions import write_sample_predictions
 from soilnet.rasters.run import check_space
+from soilnet.training.config import SETTINGS_FILE, write_config
 from soilnet.training.settings import Settings
 from soilnet.workflows.rasters import write_map
 from soilnet.workflows.training import Trained, check_settings, train_model
@@ -40,7 +41,7 @@ class Choices:
         return [Path(path) for path in named if path is not None]
 
     def flat(self) -> Json:
-        return asdict(self.settings) | asdict(self.covariates) | asdict(self.samples)
+        return self.settings.flat() | asdict(self.covariates) | asdict(self.samples)
 
 
 def map_soils(
@@ -64,6 +65,7 @@ def map_soils(
                 check_space(stack.grid, products_for(survey.target, run.float32), folder, survey.area.cells)
             trained = train_model(survey, choices.settings, run.workers, journal)
             save_model(trained.model, folder / MODEL_FILE)
+            write_config(folder / SETTINGS_FILE, choices.flat(), run)
             if trained.model.spatial:
                 journal.note("model", CONFIDENTIAL)
             write_sample_predictions(folder, survey, trained.validation)

@@ -1,6 +1,6 @@
 """From a survey to a validated model, without touching a file."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -17,6 +17,7 @@ from soilnet.model.model import Model
 from soilnet.network.fitted import Fitted
 from soilnet.training.fit import fit
 from soilnet.training.settings import Settings
+from soilnet.training.stability import stability
 from soilnet.training.validate import validate
 
 
@@ -35,15 +36,37 @@ def check_settings(settings: Settings, reading: SampleOptions) -> None:
 
 
 def train_model(survey: Survey, settings: Settings, workers: int, journal: Journal) -> Trained:
-    if settings.balance and not isinstance(survey.target, SoilTypes):
-        raise UsageError(f"--balance is for soil types, and {survey.target.name} is mapped as a property.")
+    if not isinstance(survey.target, SoilTypes):
+        _check_for_property(settings, survey.target.name)
     journal.progress("Training", 0, 1)
     predictor = fit(survey.samples, survey.layers, survey.target, survey.area.positions, settings, workers)
     journal.progress("Training", 1, 1)
     journal.note("model", predictor.history["description"])
+    for step in ("selection", "pruning", "domains"):
+        if step in predictor.history:
+            journal.note("model", predictor.history[step]["text"])
     validation = validate(survey, settings, workers, journal)
+    if settings.stability:
+        moved = stability(survey, predictor, validation, settings, workers, journal)
+        journal.note("validation", moved["text"])
+        predictor = replace(predictor, history={**predictor.history, "stability": moved})  # type: ignore[type-var]
     found = importance(survey, validation, settings.seed, workers)
     return Trained(survey, validation, found, _assemble(survey, predictor, validation, found))
+
+
+def _check_for_property(settings: Settings, name: str) -> None:
+    chosen = settings.flat()
+    for_types = {
+        "--balance": settings.balance,
+        'error = "cross-entropy"': chosen.get("error") == "cross-entropy",
+        "output": "output" in chosen,
+        "targets": "targets" in chosen,
+    }
+    for setting, given in for_types.items():
+        if given:
+            raise UsageError(f"The setting {setting} is for soil types, and {name} is mapped as a property.")
+    if chosen.get("monitor") == 0:
+        raise UsageError(f"With monitor = 0 no samples are left to size the intervals of {name}.")
 
 
 def _assemble(survey: Survey, predictor: Fitted, validation: Validation, found: Importance) -> Model:

@@ -12,8 +12,11 @@ from soilnet.network.descent import Adam, Corruption, adam_steps
 from soilnet.network.layout import Layout
 from soilnet.network.vectors import aligned, aligned_zeros
 from soilnet.training.trainers import Checkpoint
+from soilnet.training.trainers.exercise import Exercise, Pace
 
 WARM_UP = 0.15
+EPOCHS, RATE = 500, 0.003
+"""Of a classical network."""
 
 
 @dataclass(frozen=True)
@@ -38,6 +41,19 @@ def adam(
     for start, stop in pairwise(np.unique(np.linspace(0, cycle.steps, cycle.checkpoints + 1).astype(int)).tolist()):
         loss = adam_steps(layout.plan, state, data, (picks[start:stop], rates[start:stop], start), scratch)
         yield Checkpoint(stop, state.weights.copy(), loss)
+
+
+def train(exercise: Exercise, weights: Floats, pace: Pace) -> Iterator[Checkpoint]:
+    """Plain Adam for a classical network: no cycle and no decay."""
+    layout, data = exercise.layout, exercise.in_batches
+    steps, size = pace.batches(len(exercise.examples.emphasis))
+    state = Adam(aligned(weights), *(aligned_zeros(layout.size) for _ in range(4)))
+    state.square[~exercise.free] = np.inf  # which divides every step of such a weight to nothing
+    scratch = empty_batch(exercise.examples, size), layout.workspace()
+    for epoch, rate in enumerate(pace.along(pace.rate or RATE)):
+        schedule = draw_picks(data, steps, size, pace.rng), np.full(steps, rate), epoch * steps
+        adam_steps(layout.plan, state, data, schedule, scratch)
+        yield Checkpoint(epoch + 1, state.weights.copy(), exercise.loss(state.weights))
 
 
 def empty_batch(examples: Examples, size: int) -> Examples:

@@ -1,0 +1,1 @@
+"""Classical perceptrons: one network, trained, sized and pruned as a `Recipe` says."""
