@@ -1,5 +1,6 @@
 """The `soilnet` command."""
 
+import signal
 from importlib import import_module
 
 import click
@@ -30,3 +31,4 @@ def main() -> None:
     soilnet demo                          try it on a simulated survey
     soilnet map covariates/ samples.gpkg  map your own
     """
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # when told to stop, tidy up as after Ctrl+C
