@@ -1,5 +1,6 @@
 """An inspection as text for the terminal."""
 
+import shutil
 import textwrap
 from collections import defaultdict
 from collections.abc import Iterable
@@ -13,8 +14,6 @@ from soilnet.core.target import SoilTypes
 from soilnet.core.wording import MISSING, counted, in_columns, listing, number, percent
 from soilnet.inputs.wording import extent, grid_summary, reason_in_brief
 from soilnet.workflows.inspect import Inspection
-
-WIDTH = 110
 
 
 def describe(found: Inspection) -> str:
@@ -76,4 +75,5 @@ def _dropped(survey: Survey) -> list[str]:
 
 
 def _wrapped(paragraphs: Iterable[str]) -> list[str]:
-    return [line for text in paragraphs for line in textwrap.wrap(text, WIDTH, subsequent_indent="  ")]
+    width = min(shutil.get_terminal_size().columns, 120) - 3
+    return [line for text in paragraphs for line in textwrap.wrap(text, width, subsequent_indent="  ")]

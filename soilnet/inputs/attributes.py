@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -19,6 +19,9 @@ MISSING_WORDS = re.compile(r"n/?a|n\.a\.|#n/a|#[a-z/0]+[!?]|nan|null|<null>|<na>
 # By decimal mark: a number that has thousands marked with the other one, and a number that shows the mark for sure.
 GROUPED = {mark: re.compile(rf"[+-]?[1-9]\d{{0,2}}([{other}]\d{{3}})+([{mark}]\d*)?") for mark, other in (".,", ",.")}
 PLAIN = {mark: re.compile(rf"[+-]?\d*[{mark}]\d+([eE][+-]?\d+)?") for mark in ".,"}
+DOUBTFUL = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
+# Invisible, but part of Persian and Indic spelling.
+JOINERS = "\u200c\u200d"
 FULL_WIDTH = re.compile(r"[\uff01-\uff5e]")
 SPACED_THOUSANDS = re.compile(r"(?<=\d)[ '’](?=\d{3}(\D|$))")
 
@@ -30,7 +33,7 @@ class Attributes:
     journal: Journal
     typed: bool = True
     """Whether the file tells text from numbers and from missing values, as a GeoPackage does and a table does not."""
-    is_csv: bool = False
+    _texts: dict[str, Array] = field(default_factory=dict, repr=False)
 
     def __len__(self) -> int:
         return len(self.frame)
@@ -53,13 +56,9 @@ class Attributes:
 
     def texts(self, column: str) -> Array:
         """Tidied text, and "" where there is none. A whole number has no decimals."""
-        values = self.frame[column]
-        try:
-            which, distinct = pd.factorize(values)
-        except TypeError:
-            # GeoJSON may hold lists.
-            which, distinct = pd.factorize(values.map(str, na_action="ignore"))
-        return np.array([*map(_text, np.asarray(distinct)), ""], object)[which]
+        if column not in self._texts:
+            self._texts[column] = _texts(self.frame[column])
+        return self._texts[column]
 
     def numbers(self, column: str) -> Floats:
         """NaN where a cell holds no finite number."""
@@ -94,6 +93,10 @@ class Attributes:
                 self.journal.warn("samples", f"In {column}, {grouped[0]} is read as {reading}, with thousands marked.")
                 return mark
         elif not any("," in text for text in texts if _is_doubtful(text) or _decimal_marks([text])):
+            if marks:
+                self.journal.warn(
+                    "samples", f"The file has both decimal marks. In {column}, {doubtful[0]} has decimals."
+                )
             return "."
         raise DataError(
             f"In {self.source}, column {column}, {doubtful[0]} could have decimals or thousands. "
@@ -102,27 +105,40 @@ class Attributes:
 
     @cached_property
     def _file_marks(self) -> set[str]:
-        return _decimal_marks(list(pd.unique(self.frame.head(500).to_numpy().ravel()))) if self.is_csv else set()
+        return set() if self.typed else _decimal_marks(list(pd.unique(self.frame.head(500).to_numpy().ravel())))
+
+
+def _texts(values: pd.Series) -> Array:
+    try:
+        which, distinct = pd.factorize(values)
+    except TypeError:
+        # GeoJSON may hold lists.
+        which, distinct = pd.factorize(values.map(str, na_action="ignore"))
+    return np.array([*map(_text, np.asarray(distinct)), ""], object)[which]
 
 
 def _text(value: object) -> str:
-    if isinstance(value, float | np.floating) and float(value).is_integer() and abs(float(value)) < 1e15:
+    if isinstance(value, (float, np.floating)) and float(value).is_integer() and abs(float(value)) < 1e15:
         return str(int(value))
     text = unicodedata.normalize("NFC", str(value))
     if not text.isprintable():
-        # Control and zero-width characters are never part of a name, and XML cannot hold them.
-        text = "".join(c for c in text if c.isspace() or unicodedata.category(c) not in ("Cc", "Cf", "Cs", "Cn"))
+        # Control characters are never part of a name, and XML cannot hold them.
+        text = "".join(
+            c for c in text if c.isspace() or c in JOINERS or unicodedata.category(c) not in ("Cc", "Cf", "Cs", "Cn")
+        )
     return " ".join(text.split())
 
 
 def _bare(text: str) -> str:
     """A number without its unit, its spaces and its typography."""
+    if NUMBER.fullmatch(text):
+        return text
     plain = unicodedata.normalize("NFKC", text) if FULL_WIDTH.search(text) else text
     return SPACED_THOUSANDS.sub("", plain.replace("−", "-").rstrip("°% "))
 
 
 def _is_doubtful(text: str) -> bool:
-    return any(GROUPED[mark].fullmatch(text) and PLAIN[other].fullmatch(text) for mark, other in (".,", ",."))
+    return DOUBTFUL.fullmatch(text) is not None
 
 
 def _decimal_marks(texts: list[str]) -> set[str]:

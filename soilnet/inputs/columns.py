@@ -34,7 +34,7 @@ def sample_ids(table: Attributes, column: str | None) -> Array:
     if column is None:
         return np.arange(1, len(table) + 1)
     ids = table.texts(column)
-    if all(re.fullmatch(r"0|-?[1-9][0-9]{0,14}", text) for text in ids):
+    if all(map(re.compile(r"0|-?[1-9][0-9]{0,14}").fullmatch, ids)):
         return ids.astype(np.int64)
     return np.array([text or f"row {row}" for row, text in enumerate(ids, start=1)], object)
 

@@ -30,6 +30,7 @@ SKIPPING = 0.05
 # Past this `_disorder`, the order of the values says nothing about which lie side by side.
 DISORDERED = 0.9
 FEW_CODES = 20
+ENOUGH_PAIRS = 20_000
 
 
 @dataclass(frozen=True)
@@ -123,7 +124,9 @@ def _in_doubt(kind: Kind, name: str) -> Verdict:
 
 def _disorder(line: Floats, codes: Floats, changes: Array) -> float:
     """How far apart in rank unequal neighbours are, over the same for such cells paired at random."""
-    before, after = np.searchsorted(codes, line[:-1][changes]), np.searchsorted(codes, line[1:][changes])
+    at = np.flatnonzero(changes)
+    at = at[:: -(-len(at) // ENOUGH_PAIRS)]
+    before, after = np.searchsorted(codes, line[at]), np.searchsorted(codes, line[at + 1])
     shares = np.bincount(np.concatenate([before, after]), minlength=len(codes)) / (2 * len(before))
     below = np.cumsum(shares)
     by_chance = 2 * (below * (1 - below)).sum() / (1 - (shares**2).sum())

@@ -9,7 +9,7 @@ import numpy as np
 
 from soilnet.core.arrays import Array
 from soilnet.core.wording import counted, listing
-from soilnet.inputs.attributes import MISSING_WORDS, WHOLE, Attributes
+from soilnet.inputs.attributes import JOINERS, MISSING_WORDS, WHOLE, Attributes
 
 FILL = re.compile(r"-(99+|3276[78])(\.0+)?")
 
@@ -22,7 +22,7 @@ def label_key(label: str) -> str:
     >>> label_key("CaB") == label_key("CAB")
     False
     """
-    bare = "".join(unicodedata.normalize("NFKC", label).split())
+    bare = re.sub(rf"[\s{JOINERS}]", "", unicodedata.normalize("NFKC", label))
     if whole := WHOLE.fullmatch(bare):
         return str(int(whole[1]))
     return bare if _is_short_code(bare) else bare.casefold().rstrip(".")
@@ -73,7 +73,7 @@ def _missing(table: Attributes, column: str, counts: Counter[str], known: set[st
 def _report_spellings(table: Attributes, column: str, classes: list[list[str]]) -> None:
     if merged := [" = ".join(alike) for alike in classes if len(alike) > 1]:
         table.journal.note("samples", f"Spellings taken for one soil type: {listing(merged)}.")
-    stored = set(table.frame[column].dropna().astype(str)) if table.is_stored_as_text(column) else set()
+    stored = set(table.frame[column].dropna().astype(str).unique()) if table.is_stored_as_text(column) else set()
     if padded := sorted({text.strip() for text in stored if text != text.strip()} - {""}):
         table.journal.note("samples", f"Spaces round a label are ignored: {listing(padded)}.")
     by_letters = defaultdict(list)

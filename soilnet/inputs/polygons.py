@@ -17,12 +17,11 @@ TRIES = 20_000
 def cells_inside(polygons: Array, grid: Grid) -> list[tuple[Integers, Integers]]:
     """For each polygon, rows and columns spread over its inside; none if it is off the grid."""
     frame = shapely.box(0, 0, grid.width, grid.height)
-    shapes = [
-        shapely.intersection(shapely.union_all(polygon_parts(polygon)), frame)
-        if np.isfinite(shapely.bounds(polygon)).all()
-        else shapely.Polygon()
-        for polygon in in_cells(polygons, grid)
-    ]
+    shapes = in_cells(polygons, grid)
+    shapes[~np.isfinite(shapely.bounds(shapes)).all(axis=1)] = shapely.Polygon()
+    for at in np.flatnonzero(~shapely.is_valid(shapes)):
+        shapes[at] = shapely.union_all(polygon_parts(shapes[at]))
+    shapes = shapely.intersection(shapes, frame)
     areas = shapely.area(shapes)
     fewest = FEWEST_EACH if len(polygons) <= 10 * CELLS else 1
     counts = np.maximum(np.round(CELLS * areas / max(np.sort(areas).sum(), 1)), fewest).astype(int)

@@ -126,7 +126,7 @@ def _open(
         source, suffix = str(samples), Path(samples).suffix.lower()
         if suffix in (*TEXT_TABLES, *WORKBOOKS):
             frame = read_table(Path(samples), encoding, layer, journal)
-            return Attributes(source, frame, journal, typed=False, is_csv=suffix in TEXT_TABLES), None
+            return Attributes(source, frame, journal, typed=False), None
         frame = read_features(Path(samples), layer, encoding, journal)
     shapes = None
     if isinstance(frame, GeoDataFrame) and frame.active_geometry_name is not None:

@@ -109,7 +109,7 @@ def _account(table: GeoDataFrame, found: Observations, journal: Journal) -> None
 
 def _target(table: GeoDataFrame, found: Observations, options: SampleOptions, journal: Journal) -> tuple[Target, Array]:
     """What is mapped, and each row's value or the index of its type. The legend's names replace the table's labels."""
-    distinct = set(table["observed"][table["used"]])
+    distinct = set(table["observed"][table["used"]].unique())
     if found.task == "property":
         if options.legend is not None:
             raise UsageError(f"--legend is for soil types, and {found.name} is mapped as a property.")
@@ -117,7 +117,7 @@ def _target(table: GeoDataFrame, found: Observations, options: SampleOptions, jo
             raise DataError(f"{found.name} is {distinct.pop():g} at every usable sample. At least 2 values are needed.")
         return SoilProperty(found.name, found.depth), table["observed"].to_numpy(float)
     legend = {} if options.legend is None else read_legend(options.legend, distinct, options.encoding, journal)
-    names = renamed(set(table["observed"]) - distinct, legend) | renamed(distinct, legend)
+    names = renamed(set(table["observed"].unique()) - distinct, legend) | renamed(distinct, legend)
     _refuse_past_classes(found, len({names[label] for label in distinct}))
     target = soil_types(found.name, distinct, legend, journal)
     if len(target.labels) < 2:
@@ -125,7 +125,7 @@ def _target(table: GeoDataFrame, found: Observations, options: SampleOptions, jo
             f"Every usable sample in {found.source} is of one class, {target.labels[0]}. At least 2 classes are needed."
         )
     table["observed"] = table["observed"].map(names)
-    if lost := sorted(set(table["observed"]) - set(target.labels) - {""}):
+    if lost := sorted(set(table["observed"].unique()) - set(target.labels) - {""}):
         journal.warn("samples", f"Not mapped, having no usable sample: {listing(lost)}.")
     return target, pd.Index(target.labels).get_indexer(table["observed"])
 

@@ -100,7 +100,7 @@ def _split(lines: Iterable[str], delimiter: str, path: Path) -> Iterator[Row]:
             if reader.line_num > start and _swallowed(row, delimiter):
                 raise csv.Error("a quotation mark is not closed")
             start = reader.line_num + 1
-            if any(cells := [cell.strip() for cell in row]):
+            if any(cells := list(map(str.strip, row))):
                 yield cells
     except csv.Error as error:
         raise DataError(f"{path}, line {start}: {error}. Mend that line.") from error

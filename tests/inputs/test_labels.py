@@ -45,7 +45,8 @@ def test_short_codes_keep_their_case(stack):
 @pytest.mark.parametrize("name", ["a.csv", "a.gpkg", "a.shp", "a.geojson"])
 def test_awkward_labels_stay_text(stack, tmp_path, name):
     labels = ["Gleysol/Histosol", "Rędzina", "CON", "<b>", "=1+1", 'a "b", c', "1.10", "1.1", "None", "1E5"]
-    assert labels_of(surveyed(stack, saved(labelled(labels), tmp_path / name))[0]) == labels * 3
+    labels += ["\u062e\u0627\u06a9\u200c\u0647\u0627", "1-2", "TRUE", "#3", "A;B"]
+    assert labels_of(surveyed(stack, saved(labelled(labels), tmp_path / name))[0]) == labels * 2
 
 
 def test_labels_that_look_like_dates_stay_as_written(stack, tmp_path):

@@ -55,6 +55,15 @@ def test_spellings_of_numbers(stack, tmp_path, texts, sep, values):
     assert column(stack, tmp_path, texts * 15, sep, task="property")[0].samples.observed.tolist() == values * 15
 
 
+def test_a_workbook_of_decimal_commas_marks_thousands_with_points(stack, tmp_path):
+    as_table(pits(zinc=["2.566", "882"] * 15)).map(lambda cell: str(cell).replace(".25", ",25")).to_excel(
+        tmp_path / "a.xlsx"
+    )
+    survey, notices = surveyed(stack, tmp_path / "a.xlsx", task="property")
+    assert survey.samples.observed.tolist() == [2566, 882] * 15
+    assert "2.566 is read as 2566" in notices
+
+
 def test_a_number_that_could_be_read_two_ways_is_refused(stack):
     with pytest.raises(DataError, match="1,234 could have decimals or thousands"):
         surveyed(stack, pits(zinc=["1,234", "12"] * 15), task="property")
