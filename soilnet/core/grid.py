@@ -1,7 +1,7 @@
 """The cells of a map, and their size on the ground."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 import pyproj
@@ -90,7 +90,8 @@ class Grid:
 
     def longitudes_latitudes(self, rows: Array, columns: Array) -> tuple[Floats, Floats]:
         """Degrees east and north of cell centres, for a grid that has a CRS."""
-        return pyproj.Transformer.from_crs(self.crs, 4326, always_xy=True).transform(*self.centres(rows, columns))
+        assert self.crs is not None
+        return transformer(self.crs.to_wkt(), "EPSG:4326").transform(*self.centres(rows, columns))
 
     @property
     def _nominal_sides(self) -> tuple[float, float]:
@@ -114,6 +115,12 @@ class Grid:
         east, north = self.longitudes_latitudes(down, across)
         lengths = pyproj.Geod(ellps="WGS84").inv(east[::2], north[::2], east[1::2], north[1::2])[2]
         return lengths[0].reshape(np.shape(rows)), lengths[1].reshape(np.shape(rows))
+
+
+@lru_cache(maxsize=64)
+def transformer(source: str, destination: str) -> pyproj.Transformer:
+    """From x and y in one CRS to those in another. PROJ is slow to find one."""
+    return pyproj.Transformer.from_crs(source, destination, always_xy=True)
 
 
 def _apply(t: Affine, x: Array, y: Array) -> tuple[Floats, Floats]:

@@ -1,13 +1,12 @@
 """The flat frame, in metres, in which distances between samples and cells are measured."""
 
 from dataclasses import dataclass
-from functools import lru_cache
 
 import numpy as np
 import pyproj
 
 from soilnet.core.arrays import Array, Floats
-from soilnet.core.grid import Grid
+from soilnet.core.grid import Grid, transformer
 
 
 @dataclass(frozen=True)
@@ -28,10 +27,5 @@ class Plane:
         """The centres of a grid's cells as rows of x and y. A grid without a CRS is taken to be in the plane's."""
         x, y = grid.centres(rows, columns)
         if self.wkt is not None and grid.crs is not None and (source := grid.crs.to_wkt()) != self.wkt:
-            x, y = _transformer(source, self.wkt).transform(x, y)
+            x, y = transformer(source, self.wkt).transform(x, y)
         return np.stack([x, y], axis=-1) * self.metres_per_unit
-
-
-@lru_cache(maxsize=8)
-def _transformer(source: str, destination: str) -> pyproj.Transformer:
-    return pyproj.Transformer.from_crs(source, destination, always_xy=True)
