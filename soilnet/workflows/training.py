@@ -37,7 +37,7 @@ def check_settings(settings: Settings, reading: SampleOptions) -> None:
 
 def train_model(survey: Survey, settings: Settings, workers: int, journal: Journal) -> Trained:
     if not isinstance(survey.target, SoilTypes):
-        _check_for_property(settings, survey.target.name)
+        check_for_property(settings, survey.target.name)
     journal.progress("Training", 0, 1)
     predictor = fit(survey.samples, survey.layers, survey.target, survey.area.positions, settings, workers)
     journal.progress("Training", 1, 1)
@@ -54,7 +54,7 @@ def train_model(survey: Survey, settings: Settings, workers: int, journal: Journ
     return Trained(survey, validation, found, _assemble(survey, predictor, validation, found))
 
 
-def _check_for_property(settings: Settings, name: str) -> None:
+def check_for_property(settings: Settings, name: str) -> None:
     chosen = settings.flat()
     for_types = {
         "--balance": settings.balance,
