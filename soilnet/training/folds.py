@@ -9,17 +9,21 @@ from soilnet.core.errors import DataError, UsageError
 from soilnet.core.survey import Samples
 from soilnet.core.validation import Folds
 from soilnet.core.wording import length
-from soilnet.training.folds_knndm import are_shorter, matched_folds
+from soilnet.training.folds_knndm import Match, are_shorter, matched_folds
 from soilnet.training.folds_layout import Layout, deal_at_random, nearest
 from soilnet.training.folds_weights import distance_weights
+from soilnet.training.settings import SCHEMES
 
-SCHEMES = ("knndm", "random", "blocks", "group", "split")
 BLOCKS_ALONG = 8
 HELD_OUT_SHARE = 0.3
 MAP_POINTS = 1000
+# A model that lacks a fifth of a small survey is some two points worse than the map's, which would be understated.
+SMALL_SURVEY, FOLDS_IF_SMALL, FOLDS = 1000, 10, 5
 
 
-def make_folds(samples: Samples, area_positions: Floats, scheme: str = "knndm", count: int = 5, seed: int = 0) -> Folds:
+def make_folds(
+    samples: Samples, area_positions: Floats, scheme: str = "knndm", count: int | None = None, seed: int = 0
+) -> Folds:
     """Folds that keep each group of samples whole; fewer than `count` if there are fewer groups or blocks.
 
     Only kNNDM reweights the errors. The other schemes give the plain figure, which other studies report.
@@ -27,6 +31,7 @@ def make_folds(samples: Samples, area_positions: Floats, scheme: str = "knndm", 
     if scheme not in SCHEMES:
         raise UsageError(f"There is no validation scheme {scheme!r}. Choose one of {', '.join(SCHEMES)}.")
     layout = Layout.of(samples)
+    count = count or (FOLDS_IF_SMALL if len(layout.positions) <= SMALL_SURVEY else FOLDS)
     map_distances = nearest(area_positions, layout.positions)
     fold, method = _divide(layout, map_distances[:MAP_POINTS], scheme, min(count, layout.group_count), seed)
     held_out = np.flatnonzero(fold >= 0)
@@ -48,7 +53,9 @@ def deal(samples: Samples, area_positions: Floats, count: int, seed: int) -> Int
     if layout.group_count == 1:
         layout = replace(layout, groups=np.arange(len(layout.groups)))
     map_distances = nearest(area_positions[:MAP_POINTS], layout.positions)
-    return matched_folds(layout, map_distances, min(count, layout.group_count), seed)[0][layout.places]
+    return matched_folds(layout, map_distances, min(count, layout.group_count), seed, as_published=True).fold[
+        layout.places
+    ]
 
 
 def _divide(layout: Layout, map_distances: Floats, scheme: str, count: int, seed: int) -> tuple[Integers, str]:
@@ -62,8 +69,8 @@ def _divide(layout: Layout, map_distances: Floats, scheme: str, count: int, seed
             "out. At least two are needed; add samples elsewhere, or choose another --validation."
         )
     if scheme == "knndm":
-        fold, clusters = matched_folds(layout, map_distances, count, seed)
-        return fold, _why_matched(count, clusters)
+        match = matched_folds(layout, map_distances, count, seed)
+        return match.fold, _why_matched(count, match)
     if scheme == "split":
         return _split(parts, seed), "As asked, one random 30% of the samples was held out, and 70% trained the model."
     count = min(count, part_count)
@@ -82,15 +89,17 @@ def _split(groups: Integers, seed: int) -> Integers:
     return np.where(np.isin(groups, order[:taken]), 0, -1)
 
 
-def _why_matched(count: int, clusters: int | None) -> str:
-    if clusters is None:
+def _why_matched(count: int, match: Match) -> str:
+    if not match.clusters:
         return (
             f"The samples were dealt into {count} random folds, because holding out whole clusters of them would "
             "resemble the map no better (kNNDM)."
         )
+    rest = "" if match.whole else ", and the other samples at random"
     return (
-        "The samples lie closer to each other than the map lies to them, so random folds would flatter it. "
-        f"Instead, {clusters:,} clusters of neighbouring samples were held out whole, in {count} folds (kNNDM)."
+        "Part of the map lies farther from the samples than they lie from each other, so random folds would flatter "
+        f"it. Instead, {match.clusters:,} clusters of neighbouring samples were held out whole{rest}, in {count} "
+        "folds (kNNDM)."
     )
 
 
@@ -101,7 +110,7 @@ def _likeness(distances: Floats, map_distances: Floats, scheme: str) -> str:
         f"and a map cell is {mapped} from the nearest sample"
     )
     if scheme == "knndm":
-        return f"{medians}; errors are weighted towards the map's distances."
+        return f"{medians}; errors are weighted towards the map’s distances."
     if are_shorter(distances, map_distances[:MAP_POINTS]):
         return f"{medians}. Much of the map is farther from samples than this test was, so the figure may flatter it."
     return f"{medians}."

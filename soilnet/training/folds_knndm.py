@@ -4,6 +4,7 @@ This is k-fold nearest neighbour distance matching (kNNDM; Linnenbrink et al. 20
 """
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 from scipy.cluster.hierarchy import fcluster, linkage
@@ -19,23 +20,46 @@ CUTS = 10
 QUANTILES = (np.arange(100) + 0.5) / 100
 
 
-def matched_folds(layout: Layout, map_distances: Floats, count: int, seed: int) -> tuple[Integers, int | None]:
-    """The fold of each place, and how many clusters were dealt: None where random folds serve best."""
+class Match(NamedTuple):
+    fold: Integers
+    """The fold of each place."""
+    clusters: int = 0
+    """How many clusters are held out whole."""
+    whole: bool = True
+    """Whether every place is in one of those. The others are dealt at random."""
+
+
+def matched_folds(layout: Layout, map_distances: Floats, count: int, seed: int, as_published: bool = False) -> Match:
+    """Random folds, unless some that hold out clusters resemble the map better.
+
+    The published method holds out every cluster whole, and compares plain distances. Where a part of the map has no
+    samples, that tests the sampled part from far away too, and understates the map by several points. So by default
+    half of the clusters may be dealt at random, and distances are compared by their logarithms.
+    """
     probes = np.random.default_rng(seed).permutation(len(layout.positions))[:PROBES]
-    best, clusters = deal_at_random(layout.groups, count, seed), None
-    distances = layout.to_other_folds(best, probes)
-    if not are_shorter(distances, map_distances):
-        return best, None
+    at_random = Match(deal_at_random(layout.groups, count, seed))
+    if not are_shorter(layout.to_other_folds(at_random.fold, probes), map_distances):
+        return at_random
     wanted = np.quantile(map_distances, QUANTILES)
-    least = _wasserstein(distances, wanted)
+
+    def wasserstein(match: Match) -> float:
+        both = np.array([np.quantile(layout.to_other_folds(match.fold, probes), QUANTILES), wanted])
+        return float(np.ptp(both if as_published else log_distances(both, wanted), axis=0).mean())
+
+    candidates = [at_random]
     for parts in _clusterings(layout, count):
+        clusters = int(parts.max()) + 1
         fold = deal_in_order(parts, _along_main_axis(layout.centres(parts)), count)
-        sizes = np.bincount(fold)
-        if len(sizes) < count or sizes.max() > LARGEST_FOLD * len(fold):
-            continue
-        if (mismatch := _wasserstein(layout.to_other_folds(fold, probes), wanted)) < least:
-            best, clusters, least = fold, int(parts.max()) + 1, mismatch
-    return best, clusters
+        candidates.append(Match(fold, clusters))
+        if not as_published:
+            kept = np.random.default_rng(seed).permutation(clusters) < clusters / 2
+            candidates.append(Match(np.where(kept[parts], fold, at_random.fold), int(kept.sum()), whole=False))
+    return min((each for each in candidates if each is at_random or _are_even(each.fold, count)), key=wasserstein)
+
+
+def log_distances(distances: Floats, typical: Floats) -> Floats:
+    """Shifted by a part of the typical distance, so as not to make much of a few metres."""
+    return np.log(distances + typical.mean() / 4)
 
 
 def are_shorter(distances: Floats, others: Floats) -> bool:
@@ -47,8 +71,9 @@ def are_shorter(distances: Floats, others: Floats) -> bool:
     return bool(np.exp(-2 * size * lead**2) < SIGNIFICANCE)
 
 
-def _wasserstein(distances: Floats, wanted: Floats) -> float:
-    return float(np.abs(np.quantile(distances, QUANTILES) - wanted).mean())
+def _are_even(fold: Integers, count: int) -> bool:
+    sizes = np.bincount(fold, minlength=count)
+    return bool(sizes.min() > 0 and sizes.max() <= LARGEST_FOLD * len(fold))
 
 
 def _clusterings(layout: Layout, count: int) -> Iterator[Integers]:

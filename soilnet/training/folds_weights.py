@@ -3,7 +3,7 @@
 import numpy as np
 
 from soilnet.core.arrays import Floats
-from soilnet.training.folds_knndm import QUANTILES
+from soilnet.training.folds_knndm import QUANTILES, log_distances
 
 BANDWIDTH = 0.25  # on log distance: a quarter farther counts as much the same
 HEAVIEST = 5.0
@@ -19,9 +19,8 @@ def distance_weights(distances: Floats, map_distances: Floats) -> Floats:
     """
     if not distances.any():
         return np.ones(len(distances))
-    floor = distances.mean() / 4  # keeps the logarithm from making much of a few metres
-    tested = np.log(distances + floor)
-    wanted = np.log(np.quantile(map_distances, QUANTILES) + floor).clip(*np.quantile(tested, [0.02, 0.98]))
+    tested = log_distances(distances, distances)
+    wanted = log_distances(np.quantile(map_distances, QUANTILES), distances).clip(*np.quantile(tested, [0.02, 0.98]))
     weights = np.zeros(len(tested))
     for distance in wanted:
         gaps = ((tested - distance) / BANDWIDTH) ** 2 / 2

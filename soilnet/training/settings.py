@@ -28,7 +28,8 @@ class Settings:
     balance: bool = False
     """Treat the soil types as equally common, so that rare ones reach the map."""
     validation: Scheme = "knndm"
-    folds: Annotated[int, Within(2, 100)] = 5
+    folds: Annotated[int, Within(2, 100)] | None = None
+    """By default ten for a small survey and five for a large one."""
     compare_forest: bool = False
     by: str | None = None
     """A categorical layer, each of whose categories gets a model of its own."""

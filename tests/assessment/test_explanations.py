@@ -54,7 +54,7 @@ def soils(patterns, positions):
 
 
 def validated(survey, rule, scheme="random"):
-    folds, samples = make_folds(survey.samples, survey.area.positions, scheme), survey.samples
+    folds, samples = make_folds(survey.samples, survey.area.positions, scheme, 5), survey.samples
     middle = np.full_like(samples.positions, 5000)
     both = (
         np.where(folds.fold[:, None] >= 0, rule(samples.patterns, at), np.nan) for at in (samples.positions, middle)

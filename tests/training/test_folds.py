@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scattered import clustered, samples_at, spread
+from scipy.spatial import KDTree
 from scipy.spatial.distance import cdist
 from scipy.stats import ks_2samp, wasserstein_distance
 
@@ -47,8 +48,9 @@ def test_groups_stay_whole_and_distances_are_to_the_training_samples(scheme, sca
 def test_spread_samples_get_random_folds_and_the_reason_says_so():
     folds = make_folds(samples_at(spread(400)), AREA)
     assert folds.scheme == "knndm"
-    assert "5 random folds" in folds.reason
-    assert np.bincount(folds.fold).tolist() == [80] * 5
+    assert "10 random folds" in folds.reason
+    assert np.bincount(folds.fold).tolist() == [40] * 10
+    assert make_folds(samples_at(spread(1200)), AREA).count == 5
 
 
 @pytest.mark.parametrize("count", [60, 600, 20_000])
@@ -60,7 +62,15 @@ def test_clustered_samples_are_held_out_as_far_away_as_the_map_is(count):
     assert np.bincount(matched.fold).max() <= count / 2
     assert "clusters of neighbouring samples" in matched.reason
     assert "may flatter" in random.reason
-    np.testing.assert_array_equal(deal(samples, AREA, 5, 0), matched.fold)
+    inner = deal(samples, AREA, 5, 0)
+    assert np.median(KDTree(samples.positions[inner > 0]).query(samples.positions[inner == 0])[0]) > 500
+
+
+def test_a_map_that_is_sampled_only_in_part_is_tested_both_near_samples_and_far_from_them():
+    folds, random = (make_folds(samples_at(spread(600) * [0.65, 1]), AREA, scheme) for scheme in ("knndm", "random"))
+    assert "and the other samples at random" in folds.reason
+    assert np.quantile(folds.distances, 0.25) == pytest.approx(np.quantile(folds.map_distances, 0.25), rel=0.3)
+    assert np.quantile(folds.distances, 0.85) > 2 * np.quantile(random.distances, 0.85)
 
 
 @pytest.mark.parametrize("scheme", SCHEMES)
@@ -107,8 +117,8 @@ def test_few_groups_give_few_folds_and_one_is_refused():
 
 def test_a_transect_is_divided_too():
     folds = make_folds(samples_at(np.column_stack([np.arange(50) * 30, np.zeros(50)])), AREA)
-    assert folds.count == 5
-    assert np.median(folds.distances) > 30
+    assert folds.count == 10
+    assert folds.distances.mean() > 45
 
 
 @pytest.mark.parametrize("scale", [0.5, 0.75, 1.0, 1.5])
