@@ -3,9 +3,10 @@
 All of them fade to zero away from the survey, which is also their value when training drops them.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Protocol
+from typing import Literal, Protocol
 
 import numpy as np
 
@@ -16,6 +17,11 @@ from soilnet.network.scoring import Committee
 
 FAR = 1e9
 """Metres: stands in for a position that is unknown or cannot be projected."""
+MEASURES: dict[str, Callable[[Floats], Floats]] = {
+    "plain": lambda means: means,
+    "root": lambda shares: np.sqrt(np.abs(shares)),
+    "log": lambda ratios: np.log(np.abs(ratios) + np.float32(0.1)),
+}
 
 
 class Field(Protocol):
@@ -47,8 +53,8 @@ class Testimony:
     prior: Floats
     """The mean of each column, which holds where no sample is near."""
     gain: float
-    rooted: bool
-    """Whether means are compared by their square roots, which evens out the variance of shares and skewed values."""
+    measure: Literal["plain", "root", "log"]
+    """The scale on which a mean is compared with the prior: one that evens out its variance."""
 
     def __post_init__(self) -> None:
         count = len(self.columns)
@@ -103,9 +109,7 @@ class Evidence:
         prior = np.append(said.prior, 0).astype(np.float32)
         sums *= trust / np.maximum(sums[:, -1:], np.float32(1e-20))
         sums += (1 - trust) * prior
-        if said.rooted:
-            sums, prior = np.sqrt(np.maximum(sums, 0, out=sums), out=sums), np.sqrt(prior)
-        sums -= prior
+        sums = MEASURES[said.measure](sums) - MEASURES[said.measure](prior)
         sums *= np.float32(said.gain)
         sums[:, -1:] = 2 * trust
         return sums

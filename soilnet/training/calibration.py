@@ -1,15 +1,19 @@
 """Judge and temper a network by its output sums on samples that it did not train on."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
+from scipy.optimize import minimize_scalar
 
 from soilnet.core.arrays import Floats, Integers
 from soilnet.network.layout import Layout
 from soilnet.training.goal import Goal
-from soilnet.training.knobs import K
 
-SHARPNESSES = np.exp(np.linspace(-2, 0.6, 27))
+FIRMNESS = 6.0
+"""The summed error that it costs to move the logarithm of the temperature by one: few samples cannot move it far."""
+CLEARLY = 2.0
+"""Standard errors."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,23 +35,29 @@ class Trial:
         raised = np.exp(np.minimum(sums, 30))
         return raised / (1 + raised) if self.goal.head == "sigmoid" else raised
 
-    def error(self, sharpness: float = 1.0) -> float:
-        """The Brier score, or a property's mean squared error as a share of its variance."""
+    def errors(self, sharpness: float) -> Floats:
+        """Each sample's Brier score, or its squared error as a share of the property's variance."""
         errors = self.outputs(sharpness)
         errors[np.arange(len(errors)), self.goal.columns[self.samples]] -= self.goal.values[self.samples]
-        squares = np.einsum("ij,ij->i", errors, errors)
-        return float(np.average(squares, weights=self.goal.weights[self.samples])) / self.goal.spread**2
+        return np.einsum("ij,ij->i", errors, errors) * self.goal.weights[self.samples] / self.goal.spread**2
 
-    def best_sharpness(self) -> tuple[float, float]:
-        """One over the temperature, and the error with it. Few samples cannot move it far from a usual value."""
-        usual, pull = (K.t0, K.tprior) if self.goal.of_types else (K.pt0, K.ptprior)
-        pull /= self.goal.weights[self.samples].sum()
-        from scipy.optimize import minimize_scalar
+    @cached_property
+    def sharpness(self) -> float:
+        """One over the temperature that fits best."""
+        found = minimize_scalar(lambda log: self._cost(np.exp(log)), bounds=(-3, 1), options={"xatol": 0.03})
+        return float(np.exp(found.x))
 
-        found = minimize_scalar(
-            lambda log: self.error(np.exp(log)) + pull * (log - usual) ** 2, bounds=(-3, 1), options={"xatol": 0.02}
-        )
-        return float(np.exp(found.x)), float(found.fun)
+    @property
+    def cost(self) -> float:
+        """The summed error at that temperature."""
+        return self._cost(self.sharpness)
+
+    def clearly_beats(self, other: "Trial") -> bool:
+        gains = other.errors(other.sharpness) - self.errors(self.sharpness)
+        return bool(gains.mean() > CLEARLY * gains.std() / np.sqrt(len(gains)))
+
+    def _cost(self, sharpness: float) -> float:
+        return float(self.errors(sharpness).sum() + FIRMNESS * np.log(sharpness) ** 2)
 
 
 def retune(layout: Layout, weights: Floats, sharpness: float, shift: Floats) -> Floats:

@@ -8,7 +8,7 @@ from soilnet.core.arrays import Floats
 from soilnet.core.covariates import Layer
 from soilnet.network.encoding import Code, Encoding
 
-RAMPS = 8
+RAMPS = 6
 MOST_CATEGORIES = 128
 """Of one layer. The rarest others count as unknown."""
 CATEGORY_LEVEL = 3.0

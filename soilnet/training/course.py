@@ -12,13 +12,17 @@ from soilnet.network.encoding import Encoding
 from soilnet.network.objective import in_rows
 from soilnet.network.surroundings import Surroundings
 from soilnet.network.vectors import aligned_zeros, padded
+from soilnet.training.folds_layout import nearest
 from soilnet.training.goal import Goal
-from soilnet.training.knobs import K
-from soilnet.training.spatial import OWN_PLACE
+from soilnet.training.spatial import OWN_PLACE, choose_surroundings
 
 MOST_VALUES = 2**24
 """In one network's examples. Past this, each member of a committee trains on its own random part of the samples."""
 MOST_TESTS = 2000
+VIEWS = 2
+"""How many examples a sample gives, each with its own draw of hidden neighbours."""
+UNHIDDEN = 0.3
+"""The share of examples that see all their neighbours."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,16 +44,20 @@ class Course:
     def inputs(self) -> int:
         return self.dense + sum(self.encoding.widths)
 
+    def with_surroundings(self, area_positions: Floats, rng: np.random.Generator) -> "Course":
+        around = choose_surroundings(self.samples.positions, self.goal, rng)
+        return replace(self, surroundings=around, map_distances=nearest(area_positions, self.samples.positions))
+
     def lesson(self, taught: Integers, rng: np.random.Generator) -> Examples:
         """Examples of these samples, whose evidence comes from each other alone.
 
         A sample never sees its own place. It also ignores its neighbours within a distance drawn from the map's,
         so that the network learns to predict as far from samples as the map will ask of it.
         """
-        views = K.views if self.surroundings else 1
+        views = VIEWS if self.surroundings else 1
         chosen = np.sort(rng.permutation(np.tile(taught, views))[: MOST_VALUES // self.inputs])
         hidden = np.zeros(len(chosen)) if self.map_distances is None else rng.choice(self.map_distances, len(chosen))
-        hidden[rng.random(len(chosen)) < K.plain] = 0
+        hidden[rng.random(len(chosen)) < UNHIDDEN] = 0
         return self._examples(chosen, taught, np.maximum(hidden, OWN_PLACE))
 
     def test(self, taught: Integers, held_out: Integers) -> Examples:

@@ -8,9 +8,10 @@ from soilnet.core.arrays import Array, Floats, Integers
 from soilnet.core.survey import Samples
 from soilnet.core.target import SoilTypes, Target
 from soilnet.network.surroundings import Testimony
-from soilnet.training.knobs import K
 
 SKEWED = 1.0
+SHARE_GAIN = 4.0
+"""Brings the evidence for a soil type to about the size of the other inputs."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,7 +29,7 @@ class Goal:
     scale: float = 1.0
     """A property is the offset plus this times the output."""
     spread: float = 1.0
-    """The standard deviation of a property's values."""
+    """The standard deviation of `values`, for a property."""
     floor: float = -np.inf
 
     @property
@@ -50,9 +51,10 @@ class Goal:
         return np.float32(self.values[chosen, None] * (self.columns[chosen, None] == np.arange(self.outputs)))
 
     def testimony(self, positions: Floats) -> Testimony:
-        rooted = self.head != "identity"
-        gain = K.gain if self.of_types else K.pgain * (2 if rooted else 1) / self.spread
-        return Testimony(positions, self.columns, self.values, self.weights, self.prior, gain, rooted)
+        said = positions, self.columns, self.values, self.weights, self.prior
+        if self.of_types:
+            return Testimony(*said, SHARE_GAIN, "root")
+        return Testimony(*said, 1 / self.spread, "plain" if self.head == "identity" else "log")
 
 
 def goal_for(samples: Samples, target: Target) -> Goal:
@@ -73,6 +75,6 @@ def _property_goal(observed: Floats, weights: Floats) -> Goal:
     goal = Goal("identity", columns, scores, weights, np.zeros(1), mean, deviation)
     if observed.min() < 0:
         return goal
-    if np.average(scores**3, weights=weights) < K.skewed:
+    if np.average(scores**3, weights=weights) < SKEWED:
         return replace(goal, floor=0.0)
     return Goal("exponential", columns, observed / mean, weights, np.ones(1), 0.0, mean, deviation / mean, 0.0)

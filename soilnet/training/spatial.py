@@ -9,10 +9,14 @@ from soilnet.core.arrays import Floats
 from soilnet.network.nearby import along_curve, weighted_sums
 from soilnet.network.surroundings import Location, Range, Surroundings, Testimony
 from soilnet.training.goal import Goal
-from soilnet.training.knobs import K
 
 PROBES = 2000
-ANCHORS = 64
+RANKS = (2, 8, 40)
+CORE, SHRINKAGE, CEILING = 0.5, 0.3, 0.95
+"""Of a `Range`: a share of the samples' spacing, a weight in samples, and a quantile of the weights at samples."""
+ANCHORS, SURFACES, VARIANCE = 64, 24, 21.0
+MARGIN, FADE = 0.1, 0.2
+"""Shares of the survey's extent: how far beyond it location counts in full, and over how much more it fades."""
 OWN_PLACE = 0.01
 """Metres within which a sample never sees another."""
 
@@ -31,13 +35,13 @@ def choose_surroundings(positions: Floats, goal: Goal, rng: np.random.Generator)
 
 def _ranges(places: Floats, probes: Floats, testimony: Testimony) -> tuple[Range, ...]:
     """Weights fall by about e over half the typical distance to a place's neighbour of each rank."""
-    ranks = [min(rank, len(places) - 1) + 1 for rank in (1, *K.ranks)]
+    ranks = [min(rank, len(places) - 1) + 1 for rank in (1, *RANKS)]
     spacing, *distances = np.median(KDTree(places, balanced_tree=False).query(probes, ranks)[0], axis=0).tolist()
-    queries, core = np.column_stack([probes, np.full(len(probes), OWN_PLACE)]), K.core * spacing
+    queries, core = np.column_stack([probes, np.full(len(probes), OWN_PLACE)]), CORE * spacing
     ranges = []
     for distance in distances:
         weights = weighted_sums(testimony.sources, len(testimony.prior), queries, 4 * distance, core)[:, -1]
-        ranges.append(Range(4 * distance, core, K.alpha, float(np.quantile(weights, K.ceil))))
+        ranges.append(Range(4 * distance, core, SHRINKAGE, float(np.quantile(weights, CEILING))))
     return tuple(ranges)
 
 
@@ -48,18 +52,18 @@ def _location(places: Floats, rng: np.random.Generator) -> Location:
     """
     anchors, gap = _spread_out(places, ANCHORS)
     extent = float(np.hypot(*np.ptp(places, axis=0)))
-    fade = max(gap, K.fade[0] * extent), max(gap, K.fade[0] * extent) + (K.fade[1] - K.fade[0]) * extent
-    blank = Location(anchors, extent, np.zeros((len(anchors) + 1, 1)), fade)
+    margin = max(gap, MARGIN * extent)
+    blank = Location(anchors, extent, np.zeros((len(anchors) + 1, 1)), (margin, margin + FADE * extent))
     between, closeness = (blank.closeness(np.pad(each, ((0, 0), (0, 1)))).astype(float) for each in (anchors, places))
     strengths, shapes = np.linalg.eigh(between)
     whitening = shapes / np.sqrt(np.maximum(strengths, 1e-5))
     centre = closeness.mean(axis=0)
     features = (closeness - centre) @ whitening
     variances, components = np.linalg.eigh(features.T @ features / len(features))
-    count = min(K.nloc, len(anchors) - 1)
+    count = min(SURFACES, len(anchors) - 1)
     components = components[:, -count:] * np.sign((whitening @ components[:, -count:])[0])  # a sign is arbitrary
     turn = np.linalg.qr(rng.standard_normal((count, count)))[0]
-    mixture = whitening @ components @ turn * np.sqrt(K.lvar / variances[-count:].sum())
+    mixture = whitening @ components @ turn * np.sqrt(VARIANCE / variances[-count:].sum())
     return replace(blank, mixture=np.vstack([-centre @ mixture, mixture]).astype(np.float32))
 
 

@@ -24,12 +24,10 @@ from soilnet.training.classical.selection import MAX_CORRELATION, forward_select
 from soilnet.training.classical.sizes import record, smallest_good
 from soilnet.training.classical.sweep import sweep
 from soilnet.training.course import Course
-from soilnet.training.folds_layout import nearest
 from soilnet.training.goal import Goal, goal_for
 from soilnet.training.intervals import fit_bounds
 from soilnet.training.recipe import Recipe
 from soilnet.training.settings import Settings
-from soilnet.training.spatial import choose_surroundings
 
 SEARCHES = {"sweep": sweep, "grow": grow, "genetic": genetic}
 
@@ -40,8 +38,7 @@ def fit_classical(
     recipe = settings.recipe or Recipe()
     course = Course(samples, _goal(samples, target, recipe), classical_encoding(samples.patterns, layers, recipe))
     if settings.spatial:
-        around = choose_surroundings(samples.positions, course.goal, np.random.default_rng(settings.seed))
-        course = replace(course, surroundings=around, map_distances=nearest(area_positions, samples.positions))
+        course = course.with_surroundings(area_positions, np.random.default_rng(settings.seed))
     bench, names = Bench.of(course, recipe, settings.seed), [layers[code.layer].name for code in course.encoding.codes]
     history: dict[str, Any] = {}
 

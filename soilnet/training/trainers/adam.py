@@ -23,18 +23,20 @@ EPOCHS, RATE = 500, 0.003
 class Cycle:
     steps: int
     rate: float = 0.01
-    decay: float = 0.05
     batch: int = 64
-    checkpoints: int = 10
+    checkpoints: int = 6
 
 
 def adam(
-    layout: Layout, weights: Floats, data: tuple[Examples, Corruption], cycle: Cycle, rng: np.random.Generator
+    layout: Layout,
+    weights: Floats,
+    decay: Floats,
+    data: tuple[Examples, Corruption],
+    cycle: Cycle,
+    rng: np.random.Generator,
 ) -> Iterator[Checkpoint]:
+    """The decay of each weight and the corruption's masks may be changed in place between checkpoints."""
     examples = data[0]
-    decay = aligned_zeros(layout.size)
-    for matrix in layout.matrices(decay):
-        matrix[1:] = cycle.decay
     state = Adam(aligned(weights), *(aligned_zeros(layout.size) for _ in range(3)), decay)
     scratch = empty_batch(examples, cycle.batch), layout.workspace()
     picks, rates = draw_picks(data, cycle.steps, cycle.batch, rng), _rates(cycle)
