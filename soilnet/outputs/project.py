@@ -57,7 +57,8 @@ def _entries(folder: Path, products: Sequence[Product], target: Target | None) -
     entries = []
     if target is not None and (folder / SAMPLES_FILE).exists():
         source = f"{SAMPLES_FILE}|layername={SAMPLES_LAYER}"
-        entries.append(("", _entry("Samples", source, sample_style(target), shown=True, expanded=False)))
+        has_own_key = not isinstance(target, SoilTypes)  # soil types are keyed once, under the map
+        entries.append(("", _entry("Samples", source, sample_style(target), shown=True, expanded=has_own_key)))
     for product in products:
         if product.path == APPLICABILITY:
             entries.append(("", _raster(replace(product, title="Outside applicability", style=VEIL), shown=True)))

@@ -15,7 +15,7 @@ Rule = tuple[str, str, Element]
 def sample_style(target: Target) -> list[Element]:
     """Soil types in the map's colours, so that a pit that disagrees stands out; a property by its held-out error."""
     rules = _type_rules(target) if isinstance(target, SoilTypes) else _property_rules()
-    rules.append(("Not used", 'NOT "used"', marker("cross2", INK, outline=0.3)))
+    rules.append(("Not used", 'NOT "used"', marker("cross2", INK, size=1.1)))
     lines = (
         node("rule", key=f"rule{number}", label=label, filter=condition, symbol=number)
         for number, (label, condition, _) in enumerate(rules)

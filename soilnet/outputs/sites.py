@@ -36,7 +36,7 @@ def write_sites(path: Path, sites: GeoDataFrame) -> None:
 def _style() -> list[Element]:
     symbol = node("symbol", marker("diamond", "#ffd92f", size=3.4, outline=0.3), type="marker", name=0)
     halo = node("text-buffer", bufferDraw=1, bufferSize=0.8, bufferColor="255,255,255,255")
-    text = node("text-style", halo, fieldName="site", fontSize=9, textColor="34,34,34,255")
+    text = node("text-style", halo, fieldName="site", fontSize=10, fontWeight=75, textColor="0,0,0,255")
     return [
         node("renderer-v2", node("symbols", symbol), type="singleSymbol"),
         node("labeling", node("settings", text, node("placement", placement=0, dist=1.8)), type="simple"),

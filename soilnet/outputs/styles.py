@@ -46,7 +46,10 @@ def _ramp_renderer(ramp: Ramp) -> Element:
         node("item", value=value, label=_rounded(value, high - low), color=colour, alpha=255)
         for value, colour in zip(np.linspace(low, high, len(ramp.colours)), ramp.colours, strict=True)
     )
-    shader = node("colorrampshader", *stops, colorRampType="INTERPOLATED", minimumValue=low, maximumValue=high)
+    # The layer panel would label the ends to six decimals.
+    ends = {"minimumLabel": _rounded(low, high - low), "maximumLabel": _rounded(high, high - low)}
+    legend = node("rampLegendSettings", useContinuousLegend=1, orientation=2, direction=0, **ends)
+    shader = node("colorrampshader", *stops, legend, colorRampType="INTERPOLATED", minimumValue=low, maximumValue=high)
     limits = {"classificationMin": low, "classificationMax": high}
     return node("rasterrenderer", node("rastershader", shader), type="singlebandpseudocolor", band=1, **limits)
 

@@ -1,16 +1,19 @@
 import csv
 from dataclasses import replace
+from pathlib import Path
 
 import geopandas
 import numpy as np
 import pytest
 import rasterio
+from click.testing import CliRunner
 from headless_qgis import ask_qgis
 from hypothesis import given
 from hypothesis import strategies as st
 from made_findings import GRID, make_survey, make_validation
 from matplotlib.image import imread
 
+from soilnet.cli.main import main
 from soilnet.core.journal import Journal
 from soilnet.core.names import csv_text, file_stems, from_csv_text
 from soilnet.core.options import RunOptions
@@ -109,6 +112,23 @@ def test_qgis_opens_the_moved_project_styled_and_veiled(result, tmp_path):
     picture = imread(tmp_path / "map.png")[..., :3] * 255
     np.testing.assert_allclose(np.median(picture[250:350, 120:180], axis=(0, 1)), [200, 0, 0], atol=1)
     np.testing.assert_allclose(np.median(picture[450:550, 120:180], axis=(0, 1)), [230, 170, 170], atol=3)
+
+
+def test_qgis_opens_what_the_map_command_wrote_after_it_is_moved(tmp_path):
+    data, moved = Path(__file__).parents[2] / "data", tmp_path / "elsewhere ż"
+    call = ["map", data / "covariates", data / "samples.gpkg", "-o", tmp_path / "soilmap"]
+    assert CliRunner().invoke(main, list(map(str, call))).exit_code == 0
+    (tmp_path / "soilmap").rename(moved)
+    counts = geopandas.read_file(data / "samples.gpkg").soil_type.value_counts().to_dict()
+
+    answer = ask_qgis(open=[moved / "soilmap.qgz"])
+    layers = {Path(layer["source"].split("|")[0]).relative_to(moved).as_posix(): layer for layer in answer["layers"]}
+    assert set(layers) > {path.relative_to(moved).as_posix() for path in moved.rglob("*.tif")}
+    assert {answer["crs"], *(layer["crs"] for layer in answer["layers"])} == {"EPSG:3035"}
+    assert (layers["soil_map.tif"]["shown"], set(layers["soil_map.tif"]["legend"])) == (True, set(counts))
+    assert layers["sample_predictions.gpkg"]["legend"] == {**counts, "Not used": 0}
+    [alone] = ask_qgis(open=[moved / "soil_map.tif"])["layers"]
+    assert alone["legend"] == layers["soil_map.tif"]["legend"]
 
 
 def test_qgis_opens_each_file_alone_styled(result):
