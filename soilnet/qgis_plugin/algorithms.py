@@ -39,6 +39,7 @@ class Map(Reporting):
     about = (
         "Trains a network on your soil samples, validates it, and maps a soil type or a property in every cell, "
         "with its uncertainty and a report on how far to trust it.\n"
+        "The samples are points, polygons, or a spreadsheet with columns of coordinates.\n"
         "The rasters may differ in grid and CRS. Those that hold categories, such as geology, are recognised: "
         "the log says how each was read."
     )
@@ -47,8 +48,7 @@ class Map(Reporting):
         tasks = ["Tell from the values", "Soil types", "A property, such as pH"]
         return [
             _covariates(),
-            Features("SAMPLES", "Soil samples", [QgsProcessing.TypeVectorPoint, QgsProcessing.TypeVectorPolygon]),
-            Field("TARGET", "Field to map", parentLayerParameterName="SAMPLES"),
+            *_samples("Soil samples", "Field to map; if empty, the one named as a soil class"),
             Choice("TASK", "The field holds", tasks, defaultValue=0),
             _mask(),
             _categorical(),
@@ -103,7 +103,8 @@ class Terrain(Algorithm):
         return [str(given.raster("DEM")), *given.choice("VERTICAL_UNIT", ["m", "ft"]), *given.flag("OVERWRITE")]
 
     def load(self, project: QgsProject) -> None:
-        load_files(project, sorted(path for path, _ in self._rasters() - self.before), "Terrain")
+        added = (path for path, _ in self._rasters() - self.before)
+        load_files(project, sorted(added, key=lambda path: (path.stem != "slope", path)), "Terrain")
 
     def _rasters(self) -> set[tuple[Path, int]]:
         return {(path, path.stat().st_mtime_ns) for path in self.output.glob("*.tif")}
@@ -121,8 +122,7 @@ class Assess(Reporting):
         designs = ["Not at random", "Simple random sample", "Random within each mapped class"]
         return [
             File("RESULT", "Result folder of the map", behavior=File.Folder),
-            Features("SAMPLES", "New samples", [QgsProcessing.TypeVectorPoint, QgsProcessing.TypeVectorPolygon]),
-            Field("TARGET", "Field of observations", parentLayerParameterName="SAMPLES"),
+            *_samples("New samples", "Field of observations; if empty, the one that was mapped"),
             Choice("DESIGN", "How the sites were chosen", designs, defaultValue=0),
             Switch("OVERWRITE", "Replace an earlier assessment", False),
             NewFolder("OUTPUT", "Assessment folder"),
@@ -165,6 +165,14 @@ class Suggest(Algorithm):
 
 def _covariates() -> Parameter:
     return Layers("COVARIATES", "Covariate rasters", QgsProcessing.TypeRaster)
+
+
+def _samples(title: str, field: str) -> list[Parameter]:
+    """Any layer, so that a spreadsheet with coordinates will do. A required field would start out as `fid`."""
+    return [
+        Features("SAMPLES", title, [QgsProcessing.TypeVector]),
+        Field("TARGET", field, parentLayerParameterName="SAMPLES", optional=True),
+    ]
 
 
 def _categorical() -> Parameter:

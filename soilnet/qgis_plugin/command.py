@@ -6,7 +6,6 @@ import json
 import os
 import re
 import shutil
-import signal
 import subprocess
 import threading
 from collections.abc import Iterable
@@ -57,7 +56,7 @@ def run(command: list[str], feedback: QgsProcessingFeedback) -> None:
     if process.returncode == 0:
         return
     if feedback.isCanceled():
-        raise QgsProcessingException("Cancelled. Nothing was replaced.")
+        raise QgsProcessingException("Cancelled.")
     if "No module named soilnet" in said:
         raise QgsProcessingException(NOT_FOUND)
     message = said.partition("Error: ")[2]
@@ -85,8 +84,7 @@ def _relay(lines: Iterable[str], feedback: QgsProcessingFeedback) -> str:
 def _stop_if_cancelled(process: subprocess.Popen[str], feedback: QgsProcessingFeedback) -> None:
     while not _ends_within(process, 0.1):
         if feedback.isCanceled():
-            # An interrupt lets soilnet tidy up. Windows cannot send one to a process without a console.
-            process.send_signal(signal.SIGTERM if os.name == "nt" else signal.SIGINT)
+            process.terminate()  # not an interrupt, which is ignored if QGIS was started in the background
             if not _ends_within(process, SECONDS_TO_STOP):
                 process.kill()
 

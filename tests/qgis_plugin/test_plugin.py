@@ -6,10 +6,12 @@ import numpy as np
 import pytest
 import rasterio
 from click.testing import CliRunner
+from files import as_table
 from headless_qgis import ask_qgis
 
 from soilnet.cli.main import main
 from soilnet.simulation import SimulationSettings, write_survey
+from soilnet.terrain.settings import TerrainSettings
 
 
 @pytest.fixture
@@ -83,10 +85,26 @@ def test_the_other_algorithms_work_on_a_result_of_the_command_line(plugins, surv
     assert [run.get("error") for run in answer["runs"]] == [None] * 4
     np.testing.assert_array_equal(cells_of(tmp_path / "again/soil_map.tif"), cells_of(result / "soil_map.tif"))
     assert answer["runs"][1]["outputs"]["REPORT"] in map(str, (tmp_path / "judged").iterdir())
-    aspect, slope, sites, *predicted = answer["layers"]
+    slope, aspect, sites, *predicted = answer["layers"]
     assert (aspect["name"], slope["name"], slope["group"]) == ("aspect", "slope", "Terrain")
     assert sum(sites["legend"].values()) == 7
     assert str(tmp_path / "again/soil_map.tif") in [layer["source"] for layer in predicted]
+
+
+@pytest.mark.slow
+def test_from_a_dem_and_a_spreadsheet_to_a_map(plugins, survey, tmp_path):
+    pits = geopandas.read_file(survey / "samples.gpkg").to_crs(4326)
+    as_table(pits, "Longitude", "Latitude").to_excel(tmp_path / "pits.xlsx", index=False)
+    layers = {"Heights": survey / "covariates/elevation.tif", "Pits": tmp_path / "pits.xlsx"}
+    terrain = {"DEM": "Heights", "OUTPUT": tmp_path / "terrain"}
+    soils = {"COVARIATES": list(TerrainSettings().layers), "SAMPLES": "Pits", "OUTPUT": tmp_path / "map"}
+    runs = [{"algorithm": "terrain", "values": terrain}, {"algorithm": "map", "values": soils}]
+    answer = ask_qgis(plugins=plugins, layers=layers, runs=runs)
+
+    assert [run.get("error") for run in answer["runs"]] == [None] * 2
+    [soil_map] = [layer for layer in answer["layers"] if layer["source"].endswith("soil_map.tif")]
+    assert set(soil_map["legend"]) == set(pits.soil_type)
+    assert sum(answer["layers"][0]["legend"][label] for label in soil_map["legend"]) == len(pits)
 
 
 @pytest.mark.slow
@@ -95,7 +113,7 @@ def test_a_cancelled_run_leaves_no_result_and_no_layer(plugins, survey, tmp_path
     values = {"COVARIATES": list(rasters), "SAMPLES": "Pits", "TARGET": "soil_type", "OUTPUT": tmp_path / "out/map"}
     layers = {**rasters, "Pits": survey / "samples.gpkg"}
     answer = ask_qgis(plugins=plugins, layers=layers, runs=[{"algorithm": "map", "values": values, "cancel": True}])
-    assert "Cancelled" in answer["runs"][0]["log"]
+    assert "Cancelled" in answer["runs"][0]["error"]
     assert not answer["layers"]
     assert not list((tmp_path / "out").iterdir())
 
