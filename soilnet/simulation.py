@@ -49,6 +49,7 @@ ROCK_EFFECT = 1.3
 HIDDEN_EFFECT = 0.55
 PATCHINESS = 0.32
 ROCK_PH = np.array([6.0, 5.2, 7.0, 5.4, 6.0], np.float32)
+EPSG = 3035
 PROPERTIES = ("ph", "organic_carbon")
 
 
@@ -82,7 +83,7 @@ class Simulation:
     def __init__(self, settings: SimulationSettings) -> None:
         self.settings = settings
         transform = Affine(CELL_SIZE, 0, 4_300_000, 0, -CELL_SIZE, 3_100_000)
-        self.grid = Grid(settings.size, settings.size, transform, CRS.from_epsg(3035))
+        self.grid = Grid(settings.size, settings.size, transform, CRS.from_epsg(EPSG))
         self.layers = landscape.layers(settings.layers)
         self.labels, self._weights, self._rock_effects = _rules(settings.classes)
         self._calibrate()
@@ -110,7 +111,7 @@ class Simulation:
             "organic_carbon": (soils["organic_carbon"] * (1 + 0.05 * errors[1])).round(2),
         }
         x, y = self.grid.centres(rows + 0.18 * errors[2], columns + 0.18 * errors[3])
-        return gpd.GeoDataFrame(table, geometry=gpd.points_from_xy(x.round(1), y.round(1)), crs=self.grid.crs.to_wkt())
+        return gpd.GeoDataFrame(table, geometry=gpd.points_from_xy(x.round(1), y.round(1)), crs=EPSG)
 
     @property
     def products(self) -> list[Product]:

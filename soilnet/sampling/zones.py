@@ -47,7 +47,8 @@ class Zones:
             cells = usable[start : start + CELLS_AT_ONCE]
             codes.flat[cells] = 1 + winners(self.features(patterns[:, cells].T), self.units)
         areas = self.covariates.grid.cell_areas(np.arange(*window.toranges()[0]))
-        return [codes], np.bincount(codes.ravel(), np.repeat(areas, window.width), len(self.units) + 1)[1:]
+        totals: Array = np.bincount(codes.ravel(), np.repeat(areas, window.width), len(self.units) + 1)
+        return [codes], totals[1:]
 
     def categories(self, area: Area) -> tuple[Category, ...]:
         traits = zone_traits(self.covariates.layers, area.patterns, self._members(area))

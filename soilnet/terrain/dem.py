@@ -41,8 +41,9 @@ def open_dem(path: Path, band: str | None, options: CovariateOptions, journal: J
 
 def metres_per_elevation(dem: Stack, given: str | None, journal: Journal) -> float:
     """From the unit that is given, or that the file states, or else that of its grid."""
-    unit = given or _stated_unit(dem)
-    if unit is None and (unit := _grid_unit(dem)) != "m":
+    known = given or _stated_unit(dem)
+    unit = known or _grid_unit(dem)
+    if known is None and unit != "m":
         journal.warn(
             "covariates",
             f"The DEM's grid is in {unit} and its elevations have no stated unit, so they are taken for {unit} too. "

@@ -32,9 +32,9 @@ class Terrain:
     def __call__(self, window: Window) -> tuple[list[Floats], Floats]:
         rim = int(self.reaches.max(initial=surface.RIM))
         around = self.elevation(window, rim)
-        rows = window.toslices()[0]
-        shape = _Shape(np.ascontiguousarray(_trim(around, rim - surface.RIM)), *self.sides[:, rows], self.dem.grid)
-        layers = {}
+        widths, heights = self.sides[:, window.toslices()[0]]
+        shape = _Shape(np.ascontiguousarray(_trim(around, rim - surface.RIM)), widths, heights, self.dem.grid)
+        layers: dict[str, Floats] = {}
         if len(self.reaches):
             layers.update(zip(self._positions, position.positions(around, rim, self.reaches), strict=True))
         if self.flow is not None:
