@@ -65,6 +65,7 @@ def fit_committee(
         trust = np.concatenate([each.trust for each in rehearsals])
         bounds = fit_bounds(course, layers, trial.samples, trial.outputs(trial.sharpness)[:, 0], trust)
     history = {
+        "balanced": settings.balance,
         "description": _description(course, focused, members[0].step, settings.balance),
         "focused_members": focused,
         "temperature": 1 / trial.sharpness,
