@@ -15,8 +15,10 @@ Hidden = tuple[tuple[tuple[int, str], ...], ...]
 """Layers of slabs, each a number of units and their activation."""
 
 USUAL_UNITS, MOST_UNITS = 12, 1024
-Rate, Momentum = Annotated[float, Within(1e-6, 100)], Annotated[float, Within(0, 0.999)]
-Share, Count = Annotated[float, Within(0, 1)], Annotated[int, Within(1, 100_000)]
+Rate = Annotated[float, Within(1e-6, 100)]
+Momentum = Annotated[float, Within(0, 0.999)]
+Share = Annotated[float, Within(0, 1)]
+Count = Annotated[int, Within(1, 100_000)]
 
 PROTOCOLS: dict[str, dict[str, Any]] = {
     "zhu": {
@@ -28,7 +30,7 @@ PROTOCOLS: dict[str, dict[str, Any]] = {
         "error": "squared",
     },
 }
-RIVALS = {"hidden": ("search", "sizes"), "search": ("hidden", "sizes")}
+RIVALS = {"hidden": ("search", "sizes"), "search": ("hidden",)}
 """What a setting displaces in a preset or a file."""
 TAKEN_BY = {
     "rate": ("adam", "backprop", "quickprop", "delta-bar-delta"),
@@ -176,8 +178,7 @@ def overlay(under: dict[str, Any], over: dict[str, Any]) -> dict[str, Any]:
     """The settings of both, where those `over` win, and so does the preset of a protocol that they name."""
 
     def merged(low: dict[str, Any], high: dict[str, Any]) -> dict[str, Any]:
-        changed = [name for name in high if low.get(name) != high[name]]
-        displaced = {rival for name in changed for rival in RIVALS.get(name, ())}
+        displaced = {rival for name in high for rival in RIVALS.get(name, ())}
         return {name: value for name, value in low.items() if name not in displaced} | high
 
     return merged(under, merged(PROTOCOLS.get(str(over.get("protocol")), {}), over))

@@ -22,27 +22,34 @@ def stability(
     """Each repeat is the run that the next seed would give. The first figure is this run's."""
     area, of_types = survey.area, isinstance(survey.target, SoilTypes)
     mapped = predictor.predict(area.patterns, area.positions)
-    figures, moves = [_figure(survey, validation)], []
+    figures, moves = [held_out_figure(survey, validation)], []
     journal.progress("Stability", 0, settings.stability)
     for repeat in range(1, settings.stability + 1):
         again = replace(settings, seed=settings.seed + repeat)
-        figures.append(_figure(survey, cross_validate(survey, again, workers)))
+        figures.append(held_out_figure(survey, cross_validate(survey, again, workers)))
         other = fit(survey.samples, survey.layers, survey.target, area.positions, again, workers)
         moves.append(_difference(mapped, other.predict(area.patterns, area.positions), of_types))
         journal.progress("Stability", repeat, settings.stability)
 
-    low, high, move = min(figures), max(figures), float(np.mean(moves))
+    text = _in_words(min(figures), max(figures), float(np.mean(moves)), of_types)
+    return {
+        "text": f"Over this run and {counted(settings.stability, 'repeat')} with new folds and weights, {text}.",
+        "accuracy" if of_types else "rmse": figures,
+        "map_change": moves,
+    }
+
+
+def _in_words(low: float, high: float, move: float, of_types: bool) -> str:
     if of_types:
-        found = f"accuracy ran from {percent(low, 1)} to {percent(high, 1)}, and on average {percent(move)} of the map changed its soil type"
-    else:
-        found = (
-            f"RMSE ran from {number(low)} to {number(high)}, and a cell’s prediction moved by {number(move)} on average"
-        )
-    text = f"Over this run and {counted(settings.stability, 'repeat')} with new folds and starting weights, held-out {found}."
-    return {"text": text, "accuracy" if of_types else "rmse": figures, "map_change": moves}
+        accuracy = f"held-out accuracy ran from {percent(low, 1)} to {percent(high, 1)}"
+        return f"{accuracy}, and on average {percent(move)} of the map changed its soil type"
+    return (
+        f"held-out RMSE ran from {number(low)} to {number(high)}, and a cell’s value moved by {number(move)} on average"
+    )
 
 
-def _figure(survey: Survey, validation: Validation) -> float:
+def held_out_figure(survey: Survey, validation: Validation) -> float:
+    """The accuracy, or a property's RMSE."""
     held_out = validation.folds.fold >= 0
     predicted, observed = validation.predicted[held_out], survey.samples.observed[held_out]
     weights = validation.folds.weights[held_out]

@@ -23,22 +23,18 @@ OUTPUTS = {"softmax": "softmax outputs", "sigmoid": "independent memberships as 
 
 def description(bench: Bench, candidate: Candidate) -> str:
     recipe, layout = bench.recipe, candidate.layout
-    layers = [" + ".join(f"{units} {activation}" for units, activation in slabs) for slabs in layout.hidden]
-    hidden = (
-        f"{' and then '.join(layers)} hidden unit{'s' * (layout.hidden_units > 1)}" if layers else "no hidden layer"
-    )
+    layers = " and then ".join(" + ".join(f"{units} {kind}" for units, kind in slabs) for slabs in layout.hidden)
+    hidden = f"{layers} hidden unit{'s' * (layout.hidden_units > 1)}" if layers else "no hidden layer"
     clauses = [
         f"{counted(layout.inputs, 'input')}, {hidden} and {OUTPUTS[layout.head]}",
         f"trained by {TRAINERS[str(recipe.trainer)]}{' with annealing' * recipe.anneal}",
-        recipe.restarts > 1 and f"the best of {recipe.restarts} starts",
-        recipe.search and f"sized by {SEARCHES[recipe.search]}",
-        recipe.prune and "then pruned",
+        f"the best of {recipe.restarts} starts" if recipe.restarts > 1 else "",
+        f"sized by {SEARCHES[recipe.search]}" if recipe.search else "",
+        "then pruned" if recipe.prune else "",
     ]
     opening = "Zhu’s protocol gave a perceptron" if recipe.protocol == "zhu" else "The model is a classical perceptron"
-    monitored = f" {percent(recipe.monitor)} of the samples were kept from training, to monitor it." * bool(
-        recipe.monitor
-    )
-    return f"{opening} with {', '.join(filter(None, clauses))}.{monitored}"
+    monitored = f" About {percent(recipe.monitor)} of the samples were kept from its training, to monitor it."
+    return f"{opening} with {', '.join(filter(None, clauses))}.{monitored if recipe.monitor else ''}"
 
 
 def learning_curve(bench: Bench, candidate: Candidate) -> dict[str, Any]:
@@ -73,7 +69,7 @@ def pruning(names: Sequence[str], whole: Candidate, pruned: Candidate) -> dict[s
     units = [each.layout.hidden_units for each in (whole, pruned)]
     weights = [int(np.count_nonzero(each.weights)) for each in (whole, pruned)]
     text = (
-        f"Pruning left {units[1]:,} of {counted(units[0], 'hidden unit')} and {weights[1]:,} of {weights[0]:,} weights, "
-        f"and removed {listing(gone, 30) or 'no covariate'}."
+        f"Pruning left {units[1]:,} of {counted(units[0], 'hidden unit')} and {weights[1]:,} of {weights[0]:,} "
+        f"weights, and removed {listing(gone, 30) or 'no covariate'}."
     )
     return {"text": text, "removed": gone, "units": units, "weights": weights}

@@ -42,7 +42,7 @@ def fit_classical(
     bench, names = Bench.of(course, recipe, settings.seed), [layers[code.layer].name for code in course.encoding.codes]
     history: dict[str, Any] = {}
 
-    codes, remarks = _choose_covariates(bench, names, workers)
+    codes, remarks = _choose_covariates(bench, layers, names, workers)
     if recipe.search:
         tried = SEARCHES[recipe.search](bench, codes, workers)
         chosen = smallest_good(tried)
@@ -69,11 +69,13 @@ def _goal(samples: Samples, target: Target, recipe: Recipe) -> Goal:
     return Goal("identity", goal.columns, scores, goal.weights, np.zeros(1), goal.scale, deviation, floor=goal.floor)
 
 
-def _choose_covariates(bench: Bench, names: Sequence[str], workers: int) -> tuple[tuple[int, ...], list[str]]:
+def _choose_covariates(
+    bench: Bench, layers: Sequence[Layer], names: Sequence[str], workers: int
+) -> tuple[tuple[int, ...], list[str]]:
     recipe, codes, remarks = bench.recipe, tuple(range(len(names))), []
     if recipe.select or recipe.max_correlation:
         limit = recipe.max_correlation or MAX_CORRELATION
-        twins = near_duplicates(bench.course, limit)
+        twins = near_duplicates(bench.course, layers, limit)
         codes = tuple(code for code in codes if code not in twins)
         remarks.append(account.duplicates(names, twins, limit))
     if recipe.select:

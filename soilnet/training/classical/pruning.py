@@ -1,6 +1,6 @@
 """Cut from a trained network the covariates, hidden units and links that add nothing."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from itertools import islice
 
 import numpy as np
@@ -23,19 +23,17 @@ Cut = tuple[Shape, Floats, Flags | None]
 
 def prune(bench: Bench, candidate: Candidate) -> Candidate:
     """After each cut the network trains again. The cut stands if it then rivals the best on the monitoring samples."""
-    stages: dict[str, list[Callable[[Bench, Candidate], Iterator[Cut]]]] = {
-        "units": [_without_a_covariate, _without_units],
-        "links": [_without_links],
-    }
+    stages = {"units": [_without_a_covariate, _without_units], "links": [_without_links]}
     best = candidate
     for cuts in (each for kind in stages if bench.recipe.prune in (True, kind) for each in stages[kind]):
-        while True:
-            trials = (bench.resume(*cut) for cut in islice(cuts(bench, candidate), PATIENCE))
-            smaller = next(filter(lambda trial, best=best: trial.rivals(best), trials), None)  # type: ignore[misc]
-            if smaller is None:
-                break
+        while smaller := _first_that_stands(bench, cuts(bench, candidate), best):
             candidate, best = smaller, min(best, smaller, key=lambda each: each.error)
     return candidate
+
+
+def _first_that_stands(bench: Bench, cuts: Iterator[Cut], best: Candidate) -> Candidate | None:
+    trials = (bench.resume(*cut) for cut in islice(cuts, PATIENCE))
+    return next((trial for trial in trials if trial.rivals(best)), None)
 
 
 def _without_a_covariate(bench: Bench, candidate: Candidate) -> Iterator[Cut]:

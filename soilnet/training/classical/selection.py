@@ -1,7 +1,10 @@
 """Choose the covariates: drop near-duplicates, and add the others one at a time while they help."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
+from soilnet.core.covariates import Layer
 from soilnet.core.threads import in_parallel
 from soilnet.training.classical.bench import Bench, Candidate, Shape
 from soilnet.training.course import Course
@@ -11,11 +14,10 @@ PATIENCE = 2
 """A covariate may help only together with the next, so one step that brings nothing does not end the selection."""
 
 
-def near_duplicates(course: Course, limit: float) -> dict[int, int]:
+def near_duplicates(course: Course, layers: Sequence[Layer], limit: float) -> dict[int, int]:
     """Each continuous covariate that is correlated beyond the limit with an earlier one that stays, and that one."""
     codes = course.encoding.codes
-    # Categories have no order, and directions, whose last knot is their first again, no ends.
-    plain = [at for at, code in enumerate(codes) if not code.categorical and (code.levels[0] != code.levels[-1]).any()]
+    plain = [at for at, code in enumerate(codes) if layers[code.layer].kind == "continuous"]
     if len(plain) < 2:
         return {}
     alike = np.abs(np.corrcoef(course.samples.patterns[:, [codes[at].layer for at in plain]].T)) >= limit - 1e-9

@@ -22,7 +22,7 @@ def train(surface: Surface, weights: Floats, pace: Pace, trials: int = TRIALS) -
     loss, reach = surface.loss(weights), FIRST_REACH
     best = Checkpoint(0, weights, loss)
     # Every weight takes its share of the heat, so a large network must be kept cooler to stay near the bottom.
-    temperatures = np.geomspace(HOT, COLD, pace.epochs) * loss / free.sum() ** POWER
+    temperatures = np.geomspace(HOT, COLD, pace.epochs) * loss / free.sum() ** 1.5
     for epoch, temperature in enumerate(temperatures, 1):
         move = None
         for allowance in (temperature * rng.standard_exponential(trials)).tolist():
@@ -37,6 +37,3 @@ def train(surface: Surface, weights: Floats, pace: Pace, trials: int = TRIALS) -
             # What led uphill most likely leads downhill the other way.
             move = None if accepted or mirrored else move
         yield best._replace(step=epoch)
-
-
-POWER = 1.5

@@ -20,15 +20,16 @@ def train(exercise: Exercise, weights: Floats, pace: Pace) -> Iterator[Checkpoin
     """A rate that is given is followed exactly. The usual one is halved whenever an epoch diverges."""
     layout, data = exercise.layout, exercise.in_batches
     steps, size = pace.batches(len(exercise.examples.emphasis))
-    state = Motion(aligned(weights), aligned_zeros(layout.size), aligned_zeros(layout.size), aligned(exercise.free))
+    state = Motion(aligned(weights), *(aligned_zeros(layout.size) for _ in range(3)))
+    state.factors[exercise.free] = 1
     for factors, factor in zip(layout.matrices(state.factors), pace.layer_rates or (), strict=False):
         factors *= factor
     share = 1.0 if pace.rate else min(size / USUAL_BATCH, 1) * (LINEAR_SHARE if layout.head == "identity" else 1)
     scratch = empty_batch(exercise.examples, size), layout.workspace()
-    schedule = zip(pace.along(pace.rate or RATE), pace.along(MOMENTUM if pace.momentum is None else pace.momentum))  # noqa: B905
+    rates, momenta = pace.along(pace.rate or RATE), pace.along(MOMENTUM if pace.momentum is None else pace.momentum)
     last = Checkpoint(0, weights, exercise.loss(weights))
     ceiling = DIVERGED * last.loss
-    for epoch, (rate, momentum) in enumerate(schedule, 1):
+    for epoch, (rate, momentum) in enumerate(zip(rates, momenta, strict=True), 1):
         picks = draw_picks(data, steps, size, pace.rng)
         momentum_steps(layout.plan, state, data, (picks, share * rate, momentum), scratch)
         loss = exercise.loss(state.weights)

@@ -9,10 +9,10 @@ from soilnet.training.trainers import Checkpoint
 from soilnet.training.trainers.exercise import Pace, Surface
 
 EPOCHS = 500
-RATE = 0.5
+RATE = 0.1
 GROWTH = 1.75
 """No step is more than this times the one before."""
-SETBACK = 1.02
+SETBACK = 1.2
 
 
 def train(surface: Surface, weights: Floats, pace: Pace) -> Iterator[Checkpoint]:
