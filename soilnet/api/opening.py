@@ -54,7 +54,7 @@ def as_dataset(stack: Stack, chunks: Chunks = None) -> xr.Dataset:
     dataset = xr.open_dataset(stack, engine=_StackBackend)  # type: ignore[arg-type]
     if chunks == "auto":
         # Dask would size a chunk as if each layer were alone, but a cell is scored from all of them.
-        chunks = {dim: 2 * side for dim, side in zip("yx", stack.tile_shape, strict=True)}
+        chunks = dict(zip("yx", stack.tile_shape, strict=True))
     if chunks is not None:
         dataset = dataset.chunk(chunks, token=uuid4().hex)
     dataset.set_close(stack.close)

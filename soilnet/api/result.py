@@ -16,6 +16,8 @@ from soilnet.mapping.tile import Mapper
 from soilnet.model.model import Model
 
 SOIL_TYPE = "soil_type"
+NODATA = -9999
+"""In files. It is one for all variables, so that any of them can be the bands of one raster."""
 
 
 def predict_dataset(model: Model, covariates: xr.Dataset | xr.DataArray, workers: int, journal: Journal) -> xr.Dataset:
@@ -48,11 +50,15 @@ def _attributes(product: Product) -> dict[str, Any]:
         return {"long_name": product.title}
     return {
         "long_name": product.title,
-        "flag_values": np.array([category.code for category in product.style], product.dtype),
+        "flag_values": np.array([category.code for category in product.style], _stored_as(product)),
         "flag_meanings": " ".join("_".join(category.label.split()) for category in product.style),
     }
 
 
 def _encoding(product: Product) -> dict[str, Any]:
-    """In a file, codes are whole numbers again, with the command line's nodata."""
-    return {"dtype": product.dtype, "_FillValue": product.nodata, "grid_mapping": GRID_MAPPING}
+    """In a file, codes are whole numbers again."""
+    return {"dtype": _stored_as(product), "_FillValue": NODATA, "grid_mapping": GRID_MAPPING}
+
+
+def _stored_as(product: Product) -> str:
+    return np.promote_types(product.dtype, np.int16).name

@@ -68,6 +68,15 @@ def test_a_dataset_of_the_users_own_making_trains_the_same_model(data, folder):
     assert_same_rasters(result.sortby("y", ascending=False).compute(), folder)
 
 
+@pytest.mark.slow
+def test_a_classical_network(data, covariates, tmp_path):
+    words = "--trainer quickprop --hidden 4 --float32"
+    command("map", data / "covariates", data / "samples.gpkg", "-o", tmp_path / "map", *words.split())
+    model = soilnet.train(covariates, data / "samples.gpkg", trainer="quickprop", hidden=4)
+    assert_same_rasters(model.predict(covariates), tmp_path / "map")
+
+
+@pytest.mark.slow
 def test_a_property_with_options(data, tmp_path):
     words = "--target ph --seed 3 --no-spatial --validation blocks --exclude ndvi --resolution 40 --float32"
     command("map", data / "covariates", data / "samples.gpkg", "-o", tmp_path / "ph", *words.split())
@@ -78,7 +87,7 @@ def test_a_property_with_options(data, tmp_path):
 
 
 @pytest.mark.filterwarnings("ignore:Scales differ")
-@pytest.mark.parametrize("chunked", [False, True])
+@pytest.mark.parametrize("chunked", [pytest.param(False, marks=pytest.mark.slow), True])
 def test_raw_bands_are_judged_as_the_command_line_judges_them(tmp_path, chunked):
     """A tagged fill, an untagged one, a scale, codes, a direction in radians and a constant."""
     bands = {
@@ -104,6 +113,7 @@ def test_raw_bands_are_judged_as_the_command_line_judges_them(tmp_path, chunked)
     assert_same_rasters(result.assign_coords(soil_type=result.soil_type.astype(int)), tmp_path / "map")
 
 
+@pytest.mark.slow
 def test_layers_on_other_grids_in_degrees(tmp_path):
     write_raster(tmp_path / "in/fine.tif", noise(), from_origin(9, 50.6, 0.001, 0.001), "EPSG:4326")
     write_raster(tmp_path / "in/coarse.tif", noise(1), from_origin(8.99, 50.61, 0.003, 0.003), "EPSG:4326")

@@ -46,13 +46,21 @@ def test_results_are_written_where_they_lie(chunked, model, covariates, tmp_path
         variable.rio.to_raster(tmp_path / f"{name}.tif")
         with rasterio.open(tmp_path / f"{name}.tif") as file:
             assert (file.crs.to_epsg(), file.bounds) == (3035, (4_300_250, 3_098_750, 4_301_250, 3_099_500))
-            assert (file.dtypes[0] == "uint8") == (name in ("soil_map", "second_choice", "set_size", "applicability"))
+            assert (file.dtypes[0] == "int16") == (name in ("soil_map", "second_choice", "set_size", "applicability"))
             written = file.read(masked=True).astype(float).filled(np.nan).squeeze()
         assert np.isnan(written).any()
         np.testing.assert_array_equal(written, variable)
     result.activation.to_dataset("soil_type").rio.to_raster(tmp_path / "named.tif")
     with rasterio.open(tmp_path / "named.tif") as file:
         assert file.descriptions == tuple(model.legend.index)
+
+
+def test_several_results_share_a_file(whole, tmp_path):
+    whole[["soil_map", "ignorance"]].rio.to_raster(tmp_path / "two.tif")
+    with rasterio.open(tmp_path / "two.tif") as file:
+        np.testing.assert_array_equal(file.read(), [whole.soil_map, whole.ignorance])
+    whole.to_netcdf(tmp_path / "all.nc")
+    xr.testing.assert_equal(xr.load_dataset(tmp_path / "all.nc", decode_coords="all"), whole)
 
 
 def test_results_plot(model, whole):
