@@ -5,14 +5,13 @@ what gives a sample exactly its cell's values, and it is what GDAL's warper does
 """
 
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property
 
 import numpy as np
-import pyproj
 from rasterio.windows import Window
 
 from soilnet.core.arrays import Array, Floats
-from soilnet.core.grid import Grid
+from soilnet.core.grid import Grid, transformer
 
 # Grids that agree to this share of a cell are one grid, written down with different rounding.
 ALIGNED_WITHIN = 0.01
@@ -32,7 +31,7 @@ class Placement:
         """The positions of these cells' centres; NaN where the source's projection does not reach."""
         x, y = self.grid.centres(*np.broadcast_arrays(rows, columns))
         if self._projections:
-            x, y = _transformer(*self._projections).transform(x, y)
+            x, y = transformer(*self._projections).transform(x, y)
             x, y = np.where(np.isfinite(x), x, np.nan), np.where(np.isfinite(y), y, np.nan)
         if self.source.crs is not None and self.source.crs.is_geographic:
             # Longitudes may run from -180 or from 0.
@@ -105,8 +104,3 @@ def _between(nodes: Floats, cells: Array, step: int) -> Floats:
     result *= (cells % step / step)[:, None]
     result += nodes[before]
     return result
-
-
-@lru_cache(maxsize=64)
-def _transformer(source: str, destination: str) -> pyproj.Transformer:
-    return pyproj.Transformer.from_crs(source, destination, always_xy=True)
