@@ -2,6 +2,7 @@
 
 import tomllib
 from pathlib import Path
+from textwrap import indent
 from typing import Any
 
 import tomli_w
@@ -39,13 +40,17 @@ def read_config(path: Path) -> dict[str, Any]:
 
 
 def write_config(path: Path, values: dict[str, Any], run: RunOptions) -> None:
+    """Defaults are written as comments, so that they still follow if a later run names another protocol or trainer."""
     values = values | {name: getattr(run, name) for name in STORAGE}
-    if values["spatial"] == ("trainer" not in values):
-        del values["spatial"]  # so that it still follows the kind of network, if a later run changes that
-    table = {
-        name: value.resolve().as_posix() if isinstance(value, Path) else value
-        for name, value in values.items()
-        if value not in (None, ())
-    }
-    heading = f"# Written by soilnet {VERSION}. To repeat the run: soilnet map COVARIATES SAMPLES --config {path.name}"
-    path.write_text(f"{heading}\n{tomli_w.dumps(table)}", encoding="utf-8")
+    kind = "protocol" if "protocol" in values else "trainer"
+    defaults = Settings(**{kind: values.get(kind)}).flat() | {name: getattr(RunOptions, name) for name in STORAGE}
+    chosen, usual = "", ""
+    for name, value in values.items():
+        if value not in (None, ()):
+            entry = tomli_w.dumps({name: value.resolve().as_posix() if isinstance(value, Path) else value})
+            if name in (kind, "seed") or value != defaults.get(name):
+                chosen += entry
+            else:
+                usual += indent(entry, "# ")
+    heading = f"# To repeat this run: soilnet map COVARIATES SAMPLES --config {path.name}"
+    path.write_text(f"{heading}\n{chosen}\n# As by default in soilnet {VERSION}:\n{usual}", encoding="utf-8")

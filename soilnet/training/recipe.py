@@ -28,6 +28,8 @@ PROTOCOLS: dict[str, dict[str, Any]] = {
         "stop": "limit",
         "search": "sweep",
         "error": "squared",
+        "output": "sigmoid",
+        "targets": (0.0, 1.0),
     },
 }
 RIVALS = {"hidden": ("search", "sizes"), "search": ("hidden",)}
@@ -103,6 +105,7 @@ class Recipe:
 
     def _faults(self) -> list[tuple[Any, str]]:
         depth, chooses = len(self.layers) + 1, self.stop == "rise" or self.search or self.select or self.prune
+        low, high = self.targets or (0, 1)
         foreign = [
             (
                 getattr(self, name) is not None and self.trainer not in takers,
@@ -142,8 +145,8 @@ class Recipe:
                 'With monitor = 0 no samples are left to judge stop = "rise", a search, selection or pruning.',
             ),
             (
-                self.targets and (self.head != "sigmoid" or self.targets[0] >= self.targets[1]),
-                'targets are a low and a high value for sigmoid outputs. Set error = "squared" or output = "sigmoid".',
+                (low, high) != (0, 1) and (self.head != "sigmoid" or low >= high),
+                'targets are a low and a high value for sigmoid outputs. Set output = "sigmoid".',
             ),
             (self.logs and self.scaling == "ramps", "Ramps lie between quantiles, which logs would not change."),
         ]
@@ -175,10 +178,6 @@ def widths(hidden: Hidden) -> list[int]:
 
 
 def overlay(under: dict[str, Any], over: dict[str, Any]) -> dict[str, Any]:
-    """The settings of both, where those `over` win, and so does the preset of a protocol that they name."""
-
-    def merged(low: dict[str, Any], high: dict[str, Any]) -> dict[str, Any]:
-        displaced = {rival for name in high for rival in RIVALS.get(name, ())}
-        return {name: value for name, value in low.items() if name not in displaced} | high
-
-    return merged(under, merged(PROTOCOLS.get(str(over.get("protocol")), {}), over))
+    """The settings of both, where those `over` win."""
+    displaced = {rival for name in over for rival in RIVALS.get(name, ())}
+    return {name: value for name, value in under.items() if name not in displaced} | over

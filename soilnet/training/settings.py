@@ -4,7 +4,7 @@ from dataclasses import asdict, dataclass, fields
 from typing import Annotated, Any, Literal, get_args
 
 from soilnet.core.errors import UsageError
-from soilnet.training.recipe import Recipe, overlay
+from soilnet.training.recipe import PROTOCOLS, Recipe, overlay
 from soilnet.training.setting_types import Within, annotations_of, checked
 
 Scheme = Literal["knndm", "random", "blocks", "group", "split"]
@@ -40,7 +40,8 @@ class Settings:
     def __init__(self, **keywords: Any) -> None:
         given = checked({name: v for name, v in keywords.items() if v is not None}, annotations_of(Settings, Recipe))
         if classical := {name: given.pop(name) for name in annotations_of(Recipe) if name in given}:
-            given["recipe"] = Recipe(**overlay(_chosen(given.get("recipe")), classical))
+            preset = PROTOCOLS.get(classical.get("protocol", ""), {})
+            given["recipe"] = Recipe(**overlay(_chosen(given.get("recipe")) | preset, classical))
         defaults = {each.name: each.default for each in fields(self)} | {"spatial": "recipe" not in given}
         vars(self).update(defaults | given)
         if self.by is not None and self.balance:

@@ -23,9 +23,8 @@ def validate(survey: Survey, settings: Settings, workers: int, journal: Journal)
     validation = cross_validate(survey, settings, workers, journal)
 
     def rival(stage: str, train: Callable[[Samples], Predictor]) -> Floats:
-        return _across_folds(survey.samples, validation.folds, train, False, workers, partial(journal.progress, stage))[
-            1
-        ]
+        progress = partial(journal.progress, stage)
+        return _across_folds(survey.samples, validation.folds, train, False, workers, progress)[1]
 
     covariates_only = forest = None
     if any(isinstance(predictor, Fitted) and predictor.spatial for predictor in validation.predictors):

@@ -16,6 +16,7 @@ from soilnet.core.validation import Validation
 from soilnet.model.model import Model
 from soilnet.network.fitted import Fitted
 from soilnet.training.fit import fit
+from soilnet.training.recipe import PROTOCOLS
 from soilnet.training.settings import Settings
 from soilnet.training.stability import stability
 from soilnet.training.validate import validate
@@ -55,7 +56,9 @@ def train_model(survey: Survey, settings: Settings, workers: int, journal: Journ
 
 
 def check_for_property(settings: Settings, name: str) -> None:
-    chosen = settings.flat()
+    """A protocol's preset may speak of soil types' outputs, and still serves."""
+    flat = settings.flat()
+    chosen = dict(flat.items() - PROTOCOLS.get(flat.get("protocol", ""), {}).items())
     for_types = {
         "--balance": settings.balance,
         'error = "cross-entropy"': chosen.get("error") == "cross-entropy",

@@ -13,9 +13,9 @@ from click.testing import CliRunner
 
 from soilnet.cli.main import main
 from soilnet.core.errors import UsageError
+from soilnet.core.options import RunOptions
 from soilnet.model.file import load_model
-from soilnet.training.config import read_config
-from soilnet.training.recipe import overlay
+from soilnet.training.config import read_config, write_config
 from soilnet.training.settings import NAMES, Settings
 
 ROOT = Path(__file__).parents[2]
@@ -65,11 +65,31 @@ def test_any_classical_setting_leaves_location_out_unless_asked():
     assert not Settings(activation="tanh").spatial and Settings(hidden=0, spatial=True).spatial
 
 
-def test_a_protocol_yields_to_what_is_given_with_it_and_wins_over_a_file():
+def test_a_protocol_yields_to_what_is_given_with_it():
     fixed = Settings(protocol="zhu", hidden=np.int64(7), restarts=9)
     assert (fixed.recipe.search, fixed.recipe.restarts, fixed.recipe.anneal) == (None, 9, True)
     assert Settings(**fixed.flat()) == fixed
-    assert Settings(**overlay(Settings(trainer="quickprop").flat(), {"protocol": "zhu"})) == Settings(protocol="zhu")
+
+
+@pytest.mark.parametrize(
+    "keywords",
+    [
+        {},
+        {"spatial": False, "by": 'a "layer"\n'},
+        {"hidden": 12},
+        {"search": "sweep", "sizes": [0, 3], "spatial": True},
+        {"protocol": "zhu", "hidden": (12, 4), "restarts": 1, "anneal": False, "targets": (0.1, 0.9)},
+    ],
+    ids=str,
+)
+def test_written_settings_are_read_back_the_same(tmp_path, keywords):
+    write_config(tmp_path / "settings.toml", Settings(**keywords).flat(), RunOptions())
+    assert Settings(**read_config(tmp_path / "settings.toml")) == Settings(**keywords)
+
+
+def test_a_default_runs_file_can_be_given_with_a_protocol(tmp_path):
+    write_config(tmp_path / "settings.toml", Settings(seed=2).flat(), RunOptions())
+    assert Settings(**read_config(tmp_path / "settings.toml"), protocol="zhu") == Settings(seed=2, protocol="zhu")
 
 
 @pytest.mark.parametrize(
@@ -99,7 +119,9 @@ def test_a_file_from_notepad_is_read_and_names_files_from_its_own_folder(tmp_pat
 
 
 def test_a_results_settings_repeat_it_whatever_the_workers_and_the_order_of_rows(tmp_path):
-    (tmp_path / "mine.toml").write_text('epochs = 5\nseed = 1\nsizes = [2, 6]\nrestarts = 2\nexclude = ["ndvi"]')
+    (tmp_path / "mine.toml").write_text(
+        'epochs = 5\nseed = 1\nsizes = [2, 6]\nanneal = false\nfolds = 2\nexclude = ["ndvi"]'
+    )
     first, second, shuffled = tmp_path / "first", tmp_path / "second", tmp_path / "shuffled.gpkg"
     options = ["--target", "soil_type", "--protocol", "zhu", "--seed", 4, "--by", "geology", "--stability", 1]
     assert soilnet("map", first, *options, "--config", tmp_path / "mine.toml", "--workers", 2).exit_code == 0
@@ -109,7 +131,7 @@ def test_a_results_settings_repeat_it_whatever_the_workers_and_the_order_of_rows
         assert (first / name).read_bytes() == (second / name).read_bytes()
 
     report, model = report_of(first), load_model(first)
-    assert (report["settings"]["seed"], report["settings"]["epochs"]) == (4, 5)
+    assert [report["settings"][name] for name in ("seed", "epochs", "anneal", "restarts")] == [4, 5, False, 3]
     assert report["model"]["search"]["sizes"] == [2, 6] and len(model.predictor.networks) > 1
     assert model.samples is None and not model.spatial
     page = (first / "report.html").read_text(encoding="utf-8")
@@ -117,7 +139,7 @@ def test_a_results_settings_repeat_it_whatever_the_workers_and_the_order_of_rows
 
 
 def test_an_option_displaces_its_rival_in_the_file(tmp_path):
-    (tmp_path / "mine.toml").write_text('target = "ph"\nsearch = "genetic"\nepochs = 5')
+    (tmp_path / "mine.toml").write_text('target = "ph"\nprotocol = "zhu"\nsearch = "genetic"\nepochs = 5\nfolds = 2')
     assert soilnet("train", tmp_path / "out", "--config", tmp_path / "mine.toml", "--hidden", "5,2").exit_code == 0
     assert report_of(tmp_path / "out")["model"]["hidden_units"] == 7
 

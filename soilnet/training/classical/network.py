@@ -40,7 +40,7 @@ def fit_classical(
     if settings.spatial:
         course = course.with_surroundings(area_positions, np.random.default_rng(settings.seed))
     bench, names = Bench.of(course, recipe, settings.seed), [layers[code.layer].name for code in course.encoding.codes]
-    history: dict[str, Any] = {}
+    history: dict[str, Any] = {"balanced": settings.balance, "memberships": course.goal.head == "sigmoid"}
 
     codes, remarks = _choose_covariates(bench, layers, names, workers)
     if recipe.search:

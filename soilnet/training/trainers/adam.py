@@ -37,7 +37,7 @@ def adam(
 ) -> Iterator[Checkpoint]:
     """The decay of each weight and the corruption's masks may be changed in place between checkpoints."""
     examples = data[0]
-    state = Adam(aligned(weights), *(aligned_zeros(layout.size) for _ in range(3)), decay)
+    state = _at_rest(weights, decay)
     scratch = empty_batch(examples, cycle.batch), layout.workspace()
     picks, rates = draw_picks(data, cycle.steps, cycle.batch, rng), _rates(cycle)
     for start, stop in pairwise(np.unique(np.linspace(0, cycle.steps, cycle.checkpoints + 1).astype(int)).tolist()):
@@ -49,7 +49,7 @@ def train(exercise: Exercise, weights: Floats, pace: Pace) -> Iterator[Checkpoin
     """Plain Adam for a classical network: no cycle and no decay."""
     layout, data = exercise.layout, exercise.in_batches
     steps, size = pace.batches(len(exercise.examples.emphasis))
-    state = Adam(aligned(weights), *(aligned_zeros(layout.size) for _ in range(4)))
+    state = _at_rest(weights, aligned_zeros(layout.size))
     state.square[~exercise.free] = np.inf  # which divides every step of such a weight to nothing
     scratch = empty_batch(exercise.examples, size), layout.workspace()
     for epoch, rate in enumerate(pace.along(pace.rate or RATE)):
@@ -73,6 +73,11 @@ def draw_picks(data: tuple[Examples, Corruption], steps: int, batch: int, rng: n
         rng.integers(len(corruption.noise) - width, size=total),
     )
     return np.stack([order, masks, runs], axis=1).reshape(steps, batch, 3)
+
+
+def _at_rest(weights: Floats, decay: Floats) -> Adam:
+    gradient, mean, square = aligned_zeros(3, len(weights))
+    return Adam(aligned(weights), gradient, mean, square, decay)
 
 
 def _rates(cycle: Cycle) -> Floats:
