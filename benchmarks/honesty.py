@@ -1,6 +1,6 @@
 """Is the stated accuracy true? Maps simulated surveys, whose true map is known, with the default settings.
 
-python benchmarks/honesty.py [--repeats 12] [--samples 400] [--validation knndm]
+python benchmarks/honesty.py [--repeats 20] [--samples 400] [--validation knndm] [--only WORD]
 """
 
 import argparse
@@ -87,16 +87,18 @@ def row(case: Case, trials: pd.DataFrame) -> str:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--repeats", type=int, default=12, help="surveys of each kind, each on a landscape of its own")
+    parser.add_argument("--repeats", type=int, default=20, help="surveys of each kind, each on a landscape of its own")
     parser.add_argument("--samples", type=int, default=400)
     parser.add_argument("--validation", default=Settings().validation)
+    parser.add_argument("--only", default="", help="a word in the titles of the cases to run")
     given = parser.parse_args()
     print(
         "| Samples | Stated | True | Gap ± s.e. | Mean size of gap | Interval holds the truth | Said to beat guessing |"
     )
     print("|---" * 7 + "|")
-    for case in CASES:
-        jobs = [(case, seed, given.samples, given.validation) for seed in range(given.repeats)]
+    for case in (case for case in CASES if given.only.lower() in case.title.lower()):
+        repeats = max(2, given.repeats // 4) if case.shuffled else given.repeats  # a leak shows in any one survey
+        jobs = [(case, seed, given.samples, given.validation) for seed in range(repeats)]
         print(row(case, pd.DataFrame(in_parallel(lambda job: trial(*job), jobs, usable_cores()))), flush=True)
 
 

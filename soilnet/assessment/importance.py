@@ -104,7 +104,8 @@ def _truth(observed: Array, target: Target) -> Array:
 
 def _divided(rises: Floats, gains: Floats) -> Floats:
     """Location takes its share of the gains, and the layers divide the rest in proportion to their rises."""
-    location = _shares(gains)[..., 1:]
+    # Where the whole model gains nothing over guessing, there is nothing for location to be owed.
+    location = _shares(gains)[..., 1:] * (gains.sum(axis=-1, keepdims=True) > 0)
     return np.concatenate([(1 - location) * _shares(rises), location], axis=-1)
 
 

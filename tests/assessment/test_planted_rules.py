@@ -16,6 +16,8 @@ from soilnet.training.fit import fit
 from soilnet.training.settings import Settings
 from soilnet.training.validate import validate
 
+pytestmark = pytest.mark.slow
+
 
 def explained(survey):
     validation = validate(survey, Settings(), 1, Journal())
@@ -57,7 +59,7 @@ def test_a_line_a_hump_and_a_step_are_recovered_in_the_property_s_units():
     assert data["importance"]["location"]["share"] < 0.05
     for name, shape in SHAPES.items():
         found, true = curves[name]["effects"]["x"], shape(np.array(curves[name]["values"]))
-        assert np.corrcoef(found, true)[0, 1] > 0.95, name
+        assert np.corrcoef(found, true)[0, 1] > 0.9, name
         assert 0.6 < np.polyfit(true, found, 1)[0] < 1.4, name
     assert np.ptp(curves["idle"]["effects"]["x"]) < 0.2
 

@@ -102,6 +102,20 @@ def test_the_forest_is_reported_whichever_wins(tmp_path, skill, words):
     assert f"the covariates alone score {np.mean(alone.argmax(axis=1) == observed):.0%}" in page
 
 
+def test_folds_that_test_much_nearer_than_the_map_lies_are_said_to_flatter_it(tmp_path):
+    findings = class_findings(tmp_path)
+    assert "flatter" not in written(tmp_path, findings)[1]
+    folds = replace(findings.validation.folds, map_distances=3 * findings.validation.folds.distances)
+    report, _ = written(tmp_path, replace(findings, validation=replace(findings.validation, folds=folds)))
+    assert any("These folds may flatter the map" in line for line in summary_lines(report))
+
+
+def test_a_balanced_model_s_expected_areas_are_not_offered_as_estimates(tmp_path):
+    findings = class_findings(tmp_path)
+    assert "better guide" in written(tmp_path, findings)[1]
+    assert "better guide" not in written(tmp_path, replace(findings, model={"balanced": True}))[1]
+
+
 def test_polygons_give_agreement_not_accuracy(tmp_path):
     findings = class_findings(tmp_path)
     report, words = written(tmp_path, replace(findings, survey=replace(findings.survey, from_polygons=True)))

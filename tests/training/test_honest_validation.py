@@ -10,7 +10,7 @@ from soilnet.inputs.survey import read_survey
 from soilnet.outputs.report.validation import validation_figures
 from soilnet.simulation import SimulationSettings, simulate
 from soilnet.training.settings import Settings
-from soilnet.training.validate import validate
+from soilnet.training.validate import cross_validate
 
 PITS = 240
 
@@ -19,7 +19,7 @@ def stated(observed, copies, scheme="knndm"):
     simulation = simulate(SimulationSettings(size=100, samples=PITS))
     pits = simulation.samples[["geometry"]].assign(observed=np.random.default_rng(0).permutation(observed))
     survey = read_survey(simulation, pd.concat([pits] * copies), SampleOptions(target="observed"), Journal())
-    return validation_figures(survey, validate(survey, Settings(validation=scheme, compare_forest=False), 1, Journal()))
+    return validation_figures(survey, cross_validate(survey, Settings(validation=scheme, folds=5), 1))
 
 
 @pytest.mark.parametrize(("copies", "scheme"), [(1, "knndm"), (3, "knndm"), (3, "random")])

@@ -7,12 +7,15 @@ from soilnet.outputs.report.findings import Json
 
 MOST_CHARTS, MOST_TYPES, MOST_CATEGORIES = 9, 4, 6
 LETTERS_ACROSS = 42
+FLAT = 0.05  # of the height of the strongest curve
 
 
 def response_charts(curves: list[Json], classes: list[Json]) -> list[Chart]:
     """One chart a covariate, with the soil types that respond to it most."""
     colours = {each["label"]: each["colour"] for each in classes}
-    drawn = {curve["layer"]: _responses(curve, colours) for curve in curves[:MOST_CHARTS] if curve["values"]}
+    heights = [np.ptp(list(curve["effects"].values()), axis=1).max() for curve in curves]
+    telling = [curve for curve, height in zip(curves, heights, strict=True) if height >= FLAT * max(heights)]
+    drawn = {curve["layer"]: _responses(curve, colours) for curve in telling[:MOST_CHARTS]}
     # On a scale of its own, a covariate that hardly matters would look as strong as the first.
     effects = [series.y for _, several in drawn.values() for series in several]
     y = Axis.spanning("Effect, in points" if colours else "Effect", 0, *effects, steps=6)

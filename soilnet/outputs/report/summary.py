@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from soilnet.core.wording import counted, listing, number, percent
+from soilnet.core.wording import counted, length, listing, number, percent
 from soilnet.outputs.report.findings import Json
 
 FOREST = {
@@ -11,6 +11,7 @@ FOREST = {
     "worse": "the forest is clearly ahead",
 }
 NOTABLE_SHARE = 0.05
+NOTABLY_FARTHER = 1.5
 
 
 @dataclass(frozen=True)
@@ -30,8 +31,9 @@ def summary_lines(report: Json) -> list[str]:
 def verdict(report: Json) -> Verdict:
     validation = report["validation"]
     if validation["scheme"] is None:
-        headline = "This map comes from a saved model, and has not been tested against samples from this area."
-        return Verdict(headline, _present(_outside(report), _never_mapped(report)), warning=False)
+        headline = "This map comes from a saved model, and has not been tested here."
+        where = "The model’s own report gives its accuracy where it was trained; soilnet assess tests this map."
+        return Verdict(headline, _present(where, _outside(report), _never_mapped(report)), warning=False)
     classes = report["target"]["task"] == "classes"
     estimate, guess = _accuracy(report) if classes else _error(report)
     failure = _failure(validation, classes)
@@ -39,7 +41,7 @@ def verdict(report: Json) -> Verdict:
         estimate if failure else None,
         guess,
         _outside(report),
-        _beyond(validation),
+        _flattered(validation) or _beyond(validation),
         _location(report),
         _forest(validation),
         _never_mapped(report),
@@ -109,11 +111,22 @@ def _outside(report: Json) -> str:
     )
 
 
+def _flattered(validation: Json) -> str | None:
+    """The default folds are weighted to the map's distances; those that a user asks for are not."""
+    tested, mapped = (validation["distances"][key] for key in ("held_out_median", "map_median"))
+    if validation["scheme"] == "knndm" or mapped < NOTABLY_FARTHER * tested:
+        return None
+    return (
+        f"These folds may flatter the map: they test it {length(tested)} from a sample, and its typical cell is "
+        f"{length(mapped)} from one. The default --validation matches the two."
+    )
+
+
 def _beyond(validation: Json) -> str | None:
     share = validation["distances"]["map_share_beyond"]
     if share < NOTABLE_SHARE:
         return None
-    return f"{percent(share)} of the area is further from a sample than any test was, so the map may be worse there."
+    return f"{percent(share)} of the area is farther from a sample than any test was, so the map may be worse there."
 
 
 def _location(report: Json) -> str | None:

@@ -97,6 +97,7 @@ def _soil_types(held: HeldOut, target: SoilTypes) -> Json:
         "guess": rival(np.broadcast_to(shares, held.predicted.shape)) | {"label": target.labels[shares.argmax()]},
         **{name: rival(activations) for name, activations in held.rivals.items()},
         **matrix_figures(accuracy.confusion_matrix(held.predicted.argmax(axis=1), held.observed, types)),
+        "mean_confidence": held.mean(accuracy.shares_of(held.predicted).max(axis=1)),
         "reliability": accuracy.reliability(held.predicted, held.observed, bins),
         "conformal": _conformal(held, types),
         "by_distance": held.by_distance("accuracy", hits),
