@@ -37,7 +37,7 @@ class _Path:
     """Values of one covariate, and the cells that speak for each step between them."""
 
     values: Floats
-    steps: list[Integers]
+    steps: Sequence[Integers]
     cells: Floats
     """How many cells lie at each value."""
 

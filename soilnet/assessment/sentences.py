@@ -97,7 +97,7 @@ def _range(layer: Layer, column: Floats, cells: Flags) -> tuple[str, Flags]:
     bottom, top = np.quantile(column, [0.05, 0.95])
     low = max(lows, key=lambda end: _contrast(column >= end, cells))
     high = max(highs, key=lambda end: _contrast(column <= end, cells))
-    first, last = (in_units(layer, end, top - bottom or np.ptp(column)) for end in (low, high))
+    first, last = (in_units(layer, end, float(top - bottom or np.ptp(column))) for end in (low, high))
     if high >= top:
         return f"at least {first}", column >= low
     if low <= bottom:

@@ -92,10 +92,10 @@ def open_finished(folder: Path) -> Iterator[FinishedMap]:
             f"{folder} holds neither {SOIL_MAP[0]} nor {PROPERTY_MAPS[0]}. Name a folder made by `map` or `predict`."
         )
     with _readable(path := folder / "report.json"):
-        report = json.loads(path.read_bytes()) if path.exists() else {"target": {"name": "soil"}}
+        report: dict[str, Any] = json.loads(path.read_bytes()) if path.exists() else {"target": {"name": "soil"}}
         name, depth = report["target"]["name"], report["target"].get("depth")
         aliases = tuple(dict(report["target"].get("aliases", {})).items())
-        target: Target = SoilProperty(name, tuple(depth) if depth else None)
+        target: Target = SoilProperty(name, (depth[0], depth[1]) if depth else None)
     if rasters[0].name in SOIL_MAP:
         target = _legend(folder / "legend.csv", name, aliases)
     handles = Handles()
