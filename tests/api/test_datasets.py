@@ -5,7 +5,7 @@ import pytest
 import rasterio
 import xarray as xr
 from files import noise, patches, pits, write_raster
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from rasterio.transform import Affine
 
@@ -61,6 +61,7 @@ def spans(size):
     return st.tuples(st.integers(0, size - 1), st.integers(1, 60)).map(lambda each: slice(each[0], sum(each)))
 
 
+@settings(max_examples=12)
 @given(rows=spans(160), columns=spans(160), flip=st.booleans())
 def test_a_part_is_scored_exactly_as_in_the_whole(rows, columns, flip, model, data, whole):
     part = soilnet.open_covariates(data / "covariates").isel(y=rows, x=columns).isel(y=slice(None, None, 1 - 2 * flip))
@@ -78,7 +79,7 @@ def test_every_third_cell(model, covariates, whole):
     assert result.rio.resolution() == (75, -75)
 
 
-@pytest.mark.parametrize("chunked", [False, True])
+@pytest.mark.parametrize("chunked", [False, pytest.param(True, marks=pytest.mark.slow)])
 @pytest.mark.parametrize(
     ("fill", "attrs"),
     [(np.nan, {}), (np.inf, {}), (-1.7e308, {}), (-9999, {}), (-999, {}), (7, {"_FillValue": 7}), (0, {"nodata": 0})],

@@ -59,6 +59,7 @@ def test_models_pass_between_the_two(model, whole, folder, data, tmp_path):
     assert_same_rasters(whole, tmp_path / "again")
 
 
+@pytest.mark.slow
 def test_a_dataset_of_the_users_own_making_trains_the_same_model(data, folder):
     files = sorted((data / "covariates").glob("*.tif"), reverse=True)
     own = xr.Dataset({file.stem: rioxarray.open_rasterio(file).load() for file in files})
@@ -87,7 +88,8 @@ def test_a_property_with_options(data, tmp_path):
 
 
 @pytest.mark.filterwarnings("ignore:Scales differ")
-@pytest.mark.parametrize("chunked", [pytest.param(False, marks=pytest.mark.slow), True])
+@pytest.mark.slow
+@pytest.mark.parametrize("chunked", [False, True])
 def test_raw_bands_are_judged_as_the_command_line_judges_them(tmp_path, chunked):
     """A tagged fill, an untagged one, a scale, codes, a direction in radians and a constant."""
     bands = {

@@ -30,6 +30,7 @@ def no_windows():
     pyplot.close("all")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("example", EXAMPLES, ids=lambda each: each.name)
 def test_docstring_examples(example, data, monkeypatch):
     monkeypatch.chdir(data.parent)
