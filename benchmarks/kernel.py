@@ -7,7 +7,7 @@ import time
 from collections import deque
 
 import numpy as np
-from onnx_network import session_for
+from onnx_network import as_one_wide_network, session_for
 from scipy.special import softmax
 from threadpoolctl import threadpool_limits
 
@@ -38,10 +38,7 @@ def compare(inputs, hidden, classes, members):
     layout = Layout(inputs, (((hidden, "tanh"),),), classes)
     committee = Committee(layout, np.stack([layout.random_weights(rng, 0.5) for _ in range(members)]))
     patterns = rng.standard_normal((CELLS, inputs), np.float32)
-    # The peers get the committee as one wide network, which is the form that they run fastest.
-    firsts, seconds = zip(*(layout.matrices(weights) for weights in committee.weights), strict=True)
-    first = np.hstack(firsts)
-    second = np.vstack([sum(matrix[:1] for matrix in seconds), *(matrix[1:] for matrix in seconds)]) / members
+    first, second = as_one_wide_network(committee)
     session = session_for(first, second, "Tanh")
     encoded = Inputs(into_blocks(patterns.T), into_blocks(np.empty((0, CELLS))))
 

@@ -17,3 +17,12 @@ def surveys():
     if not folder:
         pytest.skip("set SOILNET_SURVEYS to the folder of real surveys")
     return Path(folder)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    """Where QGIS, Chromium and the surveys are all meant to be there, a test that skips has failed."""
+    report = yield
+    if report.skipped and os.environ.get("SOILNET_SKIPS_FAIL"):
+        report.outcome, report.longrepr = "failed", str(report.longrepr)
+    return report

@@ -10,6 +10,8 @@ from soilnet.core.arrays import Floats
 from soilnet.core.grid import Grid
 
 Kind = Literal["continuous", "categorical", "circular"]
+FLAT = -1
+"""The aspect that ArcGIS gives to flat ground, which faces nowhere."""
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,6 @@
 import io
 import json
 import zipfile
-import zlib
 from pathlib import Path
 from typing import Any
 
@@ -23,10 +22,6 @@ DOCUMENT = "model.json"
 ARRAY = "array in file"
 LARGEST_BYTES = 1_000_000_000
 LARGEST_DOCUMENT = 50_000_000
-DAMAGE = (
-    zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, MemoryError, ArithmeticError,
-    ValueError, TypeError, LookupError, AttributeError, SyntaxError,
-)  # fmt: skip
 
 
 def save_model(model: Model, path: Path) -> None:
@@ -57,7 +52,9 @@ def load_model(path: Path) -> Model:
         with zipfile.ZipFile(path) as archive:
             model = from_record(Model, _read(archive, path))
         _check(model)
-    except DAMAGE as error:
+    except DataError:
+        raise
+    except Exception as error:  # damage shows as a dozen kinds of error, from the zip, JSON and array readers
         raise DataError(
             f"{path} is not a soilnet model, or is damaged ({str(error)[:200]}). Restore it, or train it again."
         ) from error

@@ -57,6 +57,11 @@ def interpolate(
     return inputs
 
 
+def node_power(field: Field, cell_side: float) -> int:
+    """A field's nodes are two to this power of cells apart."""
+    return int(np.clip(np.log2(field.grain / cell_side), 0, LARGEST_POWER))
+
+
 def _nodes(
     field: Field,
     surroundings: Surroundings,
@@ -64,7 +69,7 @@ def _nodes(
     positions_of: Callable[[Integers, Integers], Floats],
     cell_side: float,
 ) -> _Nodes:
-    power = int(np.clip(np.log2(field.grain / cell_side), 0, LARGEST_POWER))
+    power = node_power(field, cell_side)
     down, across = (np.arange(each.min() >> power, (each.max() >> power) + 2) for each in cells)
     rows, columns = np.meshgrid(down << power, across << power, indexing="ij")
     values = field.at(surroundings.queries(positions_of(rows.ravel(), columns.ravel())))

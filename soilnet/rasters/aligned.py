@@ -9,6 +9,7 @@ from rasterio.io import DatasetReader
 from rasterio.windows import Window
 
 from soilnet.core.arrays import Floats
+from soilnet.core.covariates import FLAT
 from soilnet.rasters.bands import Band, read_values
 from soilnet.rasters.placement import Placement
 
@@ -78,9 +79,9 @@ def _kernel(method: Method) -> Callable[..., None]:
 
     def mean_direction(degrees: Floats, *where_and_out: Floats) -> None:
         *where, out = where_and_out
-        radians, north = np.radians(degrees), np.empty_like(out)
-        mean(np.sin(radians), *where, out)
-        mean(np.cos(radians), *where, north)
-        out[:] = np.degrees(np.arctan2(out, north)) % 360
+        radians, north, sloping = np.radians(degrees), np.empty_like(out), degrees != FLAT
+        mean(np.sin(radians) * sloping, *where, out)
+        mean(np.cos(radians) * sloping, *where, north)
+        out[:] = np.where((out == 0) & (north == 0), FLAT, np.degrees(np.arctan2(out, north)) % 360)
 
     return {"nearest": nearest, "majority": majority, "circular": mean_direction}.get(method, mean)

@@ -12,6 +12,8 @@ from soilnet.training.goal import Goal
 
 FIRMNESS = 6.0
 """The summed error that it costs to move the logarithm of the temperature by one: few samples cannot move it far."""
+LOG_SHARPNESSES = (-3.0, 0.3)
+"""Sharpening much would blow up the rare high outputs of a skewed property."""
 CLEARLY = 2.0
 """Standard errors."""
 
@@ -44,7 +46,7 @@ class Trial:
     @cached_property
     def sharpness(self) -> float:
         """One over the temperature that fits best."""
-        found = minimize_scalar(lambda log: self._cost(np.exp(log)), bounds=(-3, 1), options={"xatol": 0.03})
+        found = minimize_scalar(lambda log: self._cost(np.exp(log)), bounds=LOG_SHARPNESSES, options={"xatol": 0.03})
         return float(np.exp(found.x))
 
     @property

@@ -5,13 +5,13 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from soilnet.core.arrays import Floats
-from soilnet.core.covariates import Layer
+from soilnet.core.covariates import FLAT, Layer
 from soilnet.network.encoding import Code, Encoding
 
 RAMPS = 6
 MOST_CATEGORIES = 128
 """Of one layer. The rarest others count as unknown."""
-CATEGORY_LEVEL = 3.0
+CATEGORY_LEVEL = 4.0
 DIRECTIONS = 16
 
 Scaling = Callable[[Floats], tuple[Floats, Floats]]
@@ -56,5 +56,7 @@ def commonest(values: Floats, most: int) -> Floats:
 
 
 def _compass() -> tuple[Floats, Floats]:
+    """A cosine and a sine."""
     degrees = np.linspace(0, 360, DIRECTIONS + 1)
-    return degrees, np.sqrt(2) * np.column_stack([np.cos(np.radians(degrees)), np.sin(np.radians(degrees))])
+    levels = np.sqrt(2) * np.column_stack([np.cos(np.radians(degrees)), np.sin(np.radians(degrees))])
+    return np.r_[FLAT, degrees], np.vstack([[0, 0], levels])

@@ -53,7 +53,7 @@ def fit_committee(
     parts = divide(deal(samples, area_positions, FOLDS, settings.seed), rng)
     jobs = list(zip(parts, rng.spawn(len(parts)), strict=True))
     rehearsals = in_parallel(lambda job: school.rehearse(*job[0], job[1]), jobs, workers)
-    focused, stop, trial = _settle(goal, np.concatenate([held_out for _, held_out in parts]), rehearsals)
+    focused, stop, trial = settle(goal, np.concatenate([held_out for _, held_out in parts]), rehearsals)
 
     jobs = list(enumerate(rng.spawn(MEMBERS)))
     members = in_parallel(lambda job: school.graduate(job[0] < focused, stop, job[1]), jobs, workers)
@@ -138,7 +138,7 @@ class School:
         return weights
 
 
-def _settle(goal: Goal, tested: Integers, rehearsals: Sequence[Rehearsal]) -> tuple[int, int, Trial]:
+def settle(goal: Goal, tested: Integers, rehearsals: Sequence[Rehearsal]) -> tuple[int, int, Trial]:
     """How many members focus, the checkpoint to stop at, and the held-out sums of that choice.
 
     A small survey's held-out errors are mostly luck, so they must speak clearly to overrule the usual choices.

@@ -13,11 +13,12 @@ from soilnet.network.objective import in_rows
 from soilnet.network.vectors import aligned_zeros, padded
 from soilnet.training.course import Course
 
-DROPOUT, MOST_DROPOUT, NOISE = 0.25, 0.7, 0.3
-SPATIAL_DROPOUT, LOCATION_GROUPS = 0.3, 4
+DROPOUT, MOST_DROPOUT, NOISE = 0.25, 0.7, 0.25
+LOCATION_GROUPS = 4
 BLIND = 0.1
 """The share of examples without any spatial input, as at a place far from the survey."""
-LEAST_DECAY, DECAY_IN_SAMPLES, MOST_DECAY = 0.05, 500.0, 20.0
+LEAST_DECAY, FOCUS_DECAY, MOST_DECAY = 0.05, 1.0, 20.0
+DECAY_FOR_TYPES, DECAY_FOR_PROPERTY = 380.0, 700.0
 """A prior counts for less as samples accumulate, so most of the decay is shared out among them."""
 MASKS, NOISE_POOL, PROBES = 512, 2**14, 400
 
@@ -35,9 +36,9 @@ class Restraint:
             ]
         widths = [*spatial, *course.encoding.widths]
         self._groups = np.repeat(np.arange(len(widths)), widths)
-        self._dropout = np.where(np.arange(len(widths)) < len(spatial), SPATIAL_DROPOUT, DROPOUT)
         self._draws = rng.random((MASKS, len(widths)))
-        self._decay = min(LEAST_DECAY + DECAY_IN_SAMPLES / course.goal.weights.sum(), MOST_DECAY)
+        shared = DECAY_FOR_TYPES if course.goal.of_types else DECAY_FOR_PROPERTY
+        self._decay = min(LEAST_DECAY + shared / course.goal.weights.sum(), MOST_DECAY)
 
         self.decay = aligned_zeros(layout.size)
         for matrix in layout.matrices(self.decay):
@@ -45,7 +46,7 @@ class Restraint:
         noise = rng.standard_normal(NOISE_POOL + padded(layout.inputs), np.float32)
         spreads = in_rows(np.full((1, layout.inputs), NOISE))[0]
         self.corruption = Corruption(aligned_zeros(MASKS, len(spreads)), noise, spreads)
-        self._drop(self._dropout)
+        self._drop(DROPOUT)
 
     def focus(self, weights: Floats) -> None:
         """Ease off the groups that these weights rely on, and bear down on the others.
@@ -57,10 +58,11 @@ class Restraint:
         links = first[1:] * np.linalg.norm(second[1:], axis=1)
         variances = np.bincount(self._groups, np.einsum("iu,iu->i", self._covariance @ links, links)).clip(1e-12)
         neglect = variances.mean() / variances
-        self._layout.matrices(self.decay)[0][1:] = np.minimum(self._decay * neglect, MOST_DECAY)[self._groups, None]
-        self._drop(np.minimum(self._dropout * np.sqrt(neglect), MOST_DROPOUT))
+        decay = np.minimum(max(self._decay, FOCUS_DECAY) * neglect, MOST_DECAY)
+        self._layout.matrices(self.decay)[0][1:] = decay[self._groups, None]
+        self._drop(np.minimum(DROPOUT * np.sqrt(neglect), MOST_DROPOUT))
 
-    def _drop(self, dropout: Floats) -> None:
+    def _drop(self, dropout: Floats | float) -> None:
         masks = self.corruption.masks
         masks[:, : len(self._groups)] = np.float32((self._draws >= dropout) / (1 - dropout)).take(self._groups, axis=1)
         masks[: int(BLIND * MASKS), : self._dense] = 0

@@ -11,10 +11,10 @@ from soilnet.network.surroundings import Location, Range, Surroundings, Testimon
 from soilnet.training.goal import Goal
 
 PROBES = 2000
-RANKS = (2, 8, 40)
-CORE, SHRINKAGE, CEILING = 0.5, 0.3, 0.95
+RANKS = (1, 4, 20)
+CORE, SHRINKAGE, CEILING = 0.5, 0.2, 0.95
 """Of a `Range`: a share of the samples' spacing, a weight in samples, and a quantile of the weights at samples."""
-ANCHORS, SURFACES, VARIANCE = 64, 24, 21.0
+ANCHORS, SURFACES, VARIANCE = 64, 24, 30.0
 MARGIN, FADE = 0.1, 0.2
 """Shares of the survey's extent: how far beyond it location counts in full, and over how much more it fades."""
 OWN_PLACE = 0.01

@@ -22,7 +22,7 @@ from soilnet.workflows.rasters import write_map
 from soilnet.workflows.training import Trained, check_settings, train_model
 
 CONFIDENTIAL = (
-    f"{MODEL_FILE} holds the samples' locations and observations. If they are confidential, share only a model "
+    f"{MODEL_FILE} holds the samples’ locations and observations. If they are confidential, share only a model "
     "that was trained with --no-spatial."
 )
 

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
+from soilnet.core.arrays import Floats
 from soilnet.core.journal import Journal
 from soilnet.core.options import CovariateOptions, RunOptions
 from soilnet.core.wording import percent
@@ -14,7 +15,6 @@ from soilnet.inputs.stack import open_stack_for
 from soilnet.mapping.products import products_for
 from soilnet.model.file import MODEL_FILE, load_model, model_file
 from soilnet.model.model import Model
-from soilnet.core.arrays import Floats
 from soilnet.network.compiling import announcing_compilation
 from soilnet.outputs.folder import fingerprint, result_folder
 from soilnet.outputs.report.findings import Findings, Json
