@@ -4,7 +4,8 @@
     python benchmarks/accuracy.py properties [--subset 100]
 
 For each of five folds, `soilnet map` gets a file of the training samples alone, and the held-out samples are read off
-its rasters. It runs with `--validation split`, which saves time and changes no prediction. Figures are means over seeds.
+its rasters. It runs with `--validation split`, which saves time and changes no prediction.
+Figures are means over the seeds.
 """
 
 import argparse

@@ -1,4 +1,4 @@
-"""`soilnet predict` against its peers, as whole processes, on a simulated survey of 16 layers, 12 classes and 2,000 samples.
+"""`soilnet predict` against its peers, as whole processes, on 16 simulated layers, 12 classes and 2,000 samples.
 
     python benchmarks/predict.py [--side 4096] [--pyspatialml PYTHON] [--rscript RSCRIPT]
 

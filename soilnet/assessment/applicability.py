@@ -9,7 +9,7 @@ from scipy.spatial.distance import pdist
 from soilnet.core.arrays import Flags, Floats, Integers
 from soilnet.core.covariates import Layer
 from soilnet.core.survey import Samples
-from soilnet.network.blocks import into_blocks, out_of_blocks
+from soilnet.network.blocks import into_blocks
 from soilnet.network.likeness import Likeness, Space
 from soilnet.training.spaces import choose_space, prototypes
 
@@ -38,7 +38,7 @@ class Applicability:
         return self.likeness.distances(patterns)
 
     def inside(self, patterns: Floats) -> Flags:
-        return out_of_blocks(self.judge(into_blocks(patterns.T))[1][:, None], len(patterns))[:, 0]
+        return self.judge(into_blocks(patterns.T))[1].ravel()[: len(patterns)]
 
     def judge(self, patterns: Floats) -> tuple[Floats, Flags, list[Flags]]:
         """For blocks of patterns: the dissimilarity, whether inside, and by categorical layer whether unseen."""

@@ -22,11 +22,11 @@ def products_for(
 ) -> list[Product]:
     """`extremes` end a property's colours, and the `threshold` of applicability is the middle of dissimilarity's."""
     own = _of_types(target, float32) if isinstance(target, SoilTypes) else _of_property(target, extremes)
-    storage = ("float32", np.nan, 1.0) if float32 else ("uint16", 65535, 0.001)
+    dtype, nodata, scale = ("float32", np.nan, 1.0) if float32 else ("uint16", 65535, 0.001)
     title, ramp = "Dissimilarity from the samples", Ramp(0, 2 * threshold, DOUBTS)
     return [
         *own,
-        Product("uncertainty/dissimilarity.tif", title, *storage[:2], ramp, storage[2]),
+        Product("uncertainty/dissimilarity.tif", title, dtype, nodata, ramp, scale),
         Product("uncertainty/applicability.tif", "Area of applicability", "uint8", 255, APPLICABLE),
     ]
 

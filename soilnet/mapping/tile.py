@@ -74,7 +74,7 @@ class Mapper:
             yield cells[run], areas[down[run]], partial(inputs, run)
 
     def _score(self, patterns: Floats, areas: Floats, locate: Locator) -> tuple[list[Array], list[Array]]:
-        """Each product as (block, pattern), and the totals after the count. Cells that only fill a block have no area."""
+        """Each product as (block, pattern), and the totals after the count. Cells that fill up a block have no area."""
 
         def total(values: Array) -> Array:
             return np.einsum("b...p,bp->b...", values, areas).sum(axis=0, dtype=float)

@@ -60,7 +60,7 @@ def _one_of(kinds: tuple[Any, ...], record: Any) -> Any:
     """Only the classes that the annotations lead to can be built, so a file cannot name code to run."""
     if not isinstance(kinds[0], type) or kinds[0] in (int, float, str):
         return from_record(kinds[0], record)
-    classes = {each.__name__: each for kind in kinds for each in (kind, *kind.__subclasses__()) if is_dataclass(each)}
+    classes = {each.__name__: each for kind in kinds for each in (kind, *kind.__subclasses__())}
     chosen = classes[_expect(dict, record)[KIND]]
     hints = _hints(chosen)
     return chosen(**{name: from_record(hints[name], item) for name, item in record.items() if name != KIND})

@@ -44,5 +44,5 @@ class Bounds:
     def in_blocks(self, outputs: Floats, trust: Floats, patterns: Floats) -> Floats:
         """Blocks of the value, lower and upper bound, from (block, pattern) and blocks of covariates."""
         spreads = self.spreads(self.signs(outputs, trust, self.likeness.in_blocks(patterns)))
-        ends = outputs[:, None] + np.float32([0, *self.quantiles])[:, None] * spreads[:, None]
+        ends = outputs[:, None] + np.array([0, *self.quantiles], np.float32)[:, None] * spreads[:, None]
         return np.maximum(np.float32(self.offset) + np.float32(self.scale) * ends, np.float32(self.floor))

@@ -84,4 +84,4 @@ def trust_in(inputs: Floats, surroundings: Surroundings | None) -> Floats:
     """From 0 to 1, how far the samples nearby outweigh the prior. The inputs lie along the second axis."""
     if surroundings is None:
         return np.zeros_like(inputs, shape=inputs.shape[:1] + inputs.shape[2:])
-    return sum(inputs[:, each] for each in surroundings.trust_inputs) / np.float32(2 * len(surroundings.ranges))
+    return inputs[:, surroundings.trust_inputs].mean(axis=1) / 2

@@ -117,7 +117,7 @@ class Evidence:
 
 @dataclass(frozen=True, eq=False)
 class Location:
-    """Broad, smooth surfaces over the survey. Unlike coordinates they favour no direction, so leave no straight edge."""
+    """Broad, smooth surfaces. Unlike coordinates they favour no direction, so they leave no straight edge."""
 
     anchors: Floats
     extent: float
@@ -142,7 +142,7 @@ class Location:
 
     def closeness(self, queries: Floats) -> Floats:
         """(query, anchor): about exp(-distance / extent)."""
-        unhidden = queries * np.float32([1, 1, 0])
+        unhidden = queries * np.array([1, 1, 0], np.float32)
         return weighted_sums(self._sources, len(self.anchors), unhidden, 8 * self.extent, self.extent / 20)[:, :-1]
 
     def at(self, queries: Floats) -> Floats:

@@ -41,7 +41,7 @@ def choose_encoding(
             continue
         if layer.kind == "categorical":
             knots = commonest(values, MOST_CATEGORIES)
-            levels = category_level * np.eye(len(knots) + 1, len(knots))
+            levels: Floats = category_level * np.eye(len(knots) + 1, len(knots))
         else:
             knots, levels = _compass() if layer.kind == "circular" else scaling(values)
         codes.append(Code(index, knots.astype(np.float32), levels.astype(np.float32)))

@@ -55,8 +55,8 @@ def fit_committee(
     rehearsals = in_parallel(lambda job: school.rehearse(*job[0], job[1]), jobs, workers)
     focused, stop, trial = settle(goal, np.concatenate([held_out for _, held_out in parts]), rehearsals)
 
-    jobs = list(enumerate(rng.spawn(MEMBERS)))
-    members = in_parallel(lambda job: school.graduate(job[0] < focused, stop, job[1]), jobs, workers)
+    pupils = list(enumerate(rng.spawn(MEMBERS)))
+    members = in_parallel(lambda job: school.graduate(job[0] < focused, stop, job[1]), pupils, workers)
     # Taking the types' shares out of the sums is Bayes' rule for a world in which all are equally common.
     shift = (1 - trial.sharpness - settings.balance) * goal.prior_sums
     weights = np.stack([retune(school.layout, member.weights, trial.sharpness, shift) for member in members])

@@ -48,7 +48,7 @@ class Goal:
         return np.log(self.prior / (1 - self.prior) if self.head == "sigmoid" else self.prior)
 
     def targets(self, chosen: Array) -> Floats:
-        return np.float32(self.values[chosen, None] * (self.columns[chosen, None] == np.arange(self.outputs)))
+        return (self.values[chosen, None] * (self.columns[chosen, None] == np.arange(self.outputs))).astype(np.float32)
 
     def testimony(self, positions: Floats) -> Testimony:
         said = positions, self.columns, self.values, self.weights, self.prior
@@ -68,7 +68,7 @@ def goal_for(samples: Samples, target: Target) -> Goal:
 
 
 def _property_goal(observed: Floats, weights: Floats) -> Goal:
-    """A skewed property is learned through an exponential output, on its own scale: its mean needs no back-transform."""
+    """A skewed property is learned on its own scale, through an exponential output, so needs no back-transform."""
     mean = float(np.average(observed, weights=weights))
     deviation = float(np.sqrt(np.average((observed - mean) ** 2, weights=weights))) or 1e-6 * abs(mean) or 1.0
     scores, columns = (observed - mean) / deviation, np.zeros(len(observed), np.int64)

@@ -26,7 +26,7 @@ def fit_bounds(course: Course, layers: Sequence[Layer], tested: Integers, output
     goal, patterns = course.goal, course.samples.patterns
     relative = goal.head == "exponential"
     likeness, distances = _likeness(patterns, layers, tested)
-    usual = USUAL_SLOPES + [RELATIVE_SLOPE * relative, 0, 0]
+    usual = USUAL_SLOPES + np.array([RELATIVE_SLOPE * relative, 0, 0])
     bounds = Bounds(goal.offset, goal.scale, goal.floor, relative, likeness, usual, (0.0, 0.0))
     errors, weights, signs = (
         goal.values[tested] - outputs,
@@ -45,7 +45,7 @@ def _likeness(patterns: Floats, layers: Sequence[Layer], tested: Integers) -> tu
     space = choose_space(patterns, layers, np.ones(len(layers)))
     likeness = Likeness(space, prototypes(space.of(patterns), min(PROTOTYPES, len(patterns) // 10 + 1)))
     distances = likeness.distances(patterns[tested])
-    unit = np.float32(max(np.median(distances), 0.1))
+    unit = np.float32(max(float(np.median(distances)), 0.1))
     return Likeness(replace(space, scales=space.scales / unit), likeness.references / unit), distances / unit
 
 

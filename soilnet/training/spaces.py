@@ -26,7 +26,9 @@ def choose_space(patterns: Floats, layers: Sequence[Layer], weights: Floats) -> 
         else:
             axes.append((index, QUANTITY, float(values.mean(dtype=float))))
     owners, kinds, centres = np.array(axes).T
-    plain = Space(owners.astype(np.int64), kinds.astype(np.int64), np.float32(centres), np.ones(len(axes), np.float32))
+    plain = Space(
+        owners.astype(np.int64), kinds.astype(np.int64), centres.astype(np.float32), np.ones(len(axes), np.float32)
+    )
     variances = np.where(
         kinds == QUANTITY, patterns.var(axis=0, dtype=float)[plain.layers], plain.of(patterns).var(axis=0)
     )

@@ -62,6 +62,6 @@ def _note_distance(model: Model, positions: Floats, journal: Journal) -> None:
     if away > 0.05:
         journal.warn(
             "map",
-            f"{percent(away)} of the area is far from the model's survey, and is mapped from the covariates alone. "
+            f"{percent(float(away))} of the area is far from the model's survey, and is mapped from the covariates alone. "
             "A model trained with --no-spatial is made for that.",
         )

@@ -52,7 +52,7 @@ def test_a_loaded_model_is_the_saved_one(tmp_path, target, spatial):
 
 @pytest.mark.parametrize("path", sorted(STORED.glob("*.soilnet")), ids=lambda path: path.stem)
 def test_models_of_every_released_format_still_predict_as_they_did(path):
-    """Each was trained on a simulated survey, and is kept with some patterns and its answers. Never write them again."""
+    """Each was trained on a simulated survey, and is kept with some of its answers. Never write them again."""
     model, kept = load_model(path), np.load(path.with_suffix(".npz"))
     np.testing.assert_allclose(
         model.predictor.predict(kept["patterns"], kept["positions"]), kept["predicted"], atol=1e-4

@@ -168,7 +168,8 @@ def test_a_bad_call_gets_one_message_and_leaves_nothing(survey, tmp_path, option
 
 
 def test_help_imports_nothing_heavy():
-    code = "import sys; from soilnet.cli.main import main; main(['--help'], standalone_mode=False); assert 'numpy' not in sys.modules"
+    code = "import sys; from soilnet.cli.main import main; main(['--help'], standalone_mode=False)"
+    code += "; assert 'numpy' not in sys.modules"
     subprocess.run([sys.executable, "-c", code], check=True, capture_output=True)
 
 
