@@ -6,7 +6,7 @@ import numpy as np
 import pyproj
 
 from soilnet.core.covariates import Layer
-from soilnet.core.errors import DataError, UsageError
+from soilnet.core.errors import UsageError
 from soilnet.core.journal import Journal
 from soilnet.core.options import CovariateOptions
 from soilnet.core.wording import listing
@@ -22,21 +22,13 @@ SPELLINGS = {
     "dm": ("dm", "decimetre", "decimeter"),
     "cm": ("cm", "centimetre", "centimeter"),
 }
-# No DEM has cells of under a centimetre, and few in degrees have larger ones than this.
-SMALLEST_CELL = 0.01
 
 
 def open_dem(path: Path, band: str | None, options: CovariateOptions, journal: Journal) -> Stack:
     names = list(find_bands(path, (), Handles(), Journal()).bands)
     if band not in names and (band is not None or len(names) > 1):
         raise UsageError(f"Say which layer of {path} is the elevation, with --band: {listing(names, 30)}.")
-    dem = open_stack_for((Layer(band or names[0]),), path, options, journal)
-    if dem.grid.crs is None and dem.grid.cell_size < SMALLEST_CELL:
-        raise DataError(
-            f"{path} has no CRS, and its cells of {dem.grid.cell_size:.2g} look like degrees, so its slopes cannot be "
-            "measured. Assign its CRS (in QGIS: Raster > Projections > Assign Projection)."
-        )
-    return dem
+    return open_stack_for((Layer(band or names[0]),), path, options, journal)
 
 
 def metres_per_elevation(dem: Stack, given: str | None, journal: Journal) -> float:

@@ -165,9 +165,11 @@ def test_flow_over_too_many_cells_is_refused(tmp_path):
     assert not (tmp_path / "out").exists()
 
 
-def test_degrees_without_a_crs_are_refused(tmp_path):
+def test_degrees_without_a_crs_are_not_taken_for_metres(tmp_path):
     dem = write(tmp_path / "dem.tif", RAMP, Affine(0.001, 0, 10, 0, -0.001, 50), crs=None)
-    assert "look like degrees" in terrain(dem, tmp_path / "out", status=1)
+    assert "longitude and latitude" in terrain(dem, tmp_path / "out")
+    # At 50° north, a thousandth of a degree of longitude is 71.7 m.
+    assert_allclose(read(tmp_path / "out" / "slope.tif"), np.degrees(np.arctan(1 / 71.7)), rtol=1e-3)
 
 
 def test_one_band_of_several(tmp_path):
