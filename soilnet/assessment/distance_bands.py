@@ -25,6 +25,8 @@ def distance_bands(values: Array, distances: Floats, map_distances: Floats) -> D
     levels = np.linspace(0, 1, 200)
     both = np.concatenate([np.quantile(distances, levels), np.quantile(map_distances, levels)])
     starts = np.unique([0, *(float(f"{edge:.2g}") for edge in np.quantile(both, np.arange(1, BANDS) / BANDS))])
+    # On a lattice, two edges can fall between one possible distance and the next.
+    starts = np.unique([0, *starts[np.searchsorted(starts, both, side="right") - 1]])
 
     def totals(of: Floats, weights: Array | None = None) -> Array:
         return np.bincount(np.searchsorted(starts, of, side="right") - 1, weights, len(starts))

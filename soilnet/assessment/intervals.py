@@ -10,16 +10,17 @@ from soilnet.core.arrays import Array, Floats, Integers
 Standing = Literal["better", "level", "worse"]
 
 DRAWS = 2000
-HALVINGS = 6
+# Far from all training, errors are alike over a wider area, so clustered folds get fewer and larger neighbourhoods.
+HALVINGS, HALVINGS_IF_CLUSTERED = 6, 4
 Z_95 = 1.959964
 
 
-def spatial_groups(positions: Floats, groups: Integers) -> Integers:
-    """Gather samples into at most 64 neighbourhoods of equally many groups, by halving across the longer side."""
+def spatial_groups(positions: Floats, groups: Integers, halvings: int = HALVINGS) -> Integers:
+    """Gather samples into neighbourhoods of equally many groups, by halving so often across the longer side."""
     _, first, members = np.unique(groups, return_index=True, return_inverse=True)
     points = positions[first]
     parts: list[Integers] = [np.arange(len(points))]
-    for _ in range(HALVINGS):
+    for _ in range(halvings):
         parts = [half for part in parts for half in _halves(part, points[part]) if len(half)]
     neighbourhoods = np.empty(len(points), np.int64)
     for number, part in enumerate(parts):
@@ -34,8 +35,8 @@ def _halves(part: Integers, points: Floats) -> list[Integers]:
 class Bootstrap:
     """Redraws whole neighbourhoods of samples: errors near each other are alike, so single samples would flatter."""
 
-    def __init__(self, positions: Floats, groups: Integers, weights: Floats) -> None:
-        self._units = spatial_groups(positions, groups)
+    def __init__(self, positions: Floats, groups: Integers, weights: Floats, clustered: bool = False) -> None:
+        self._units = spatial_groups(positions, groups, HALVINGS_IF_CLUSTERED if clustered else HALVINGS)
         self._weights = weights
         self._places = _effective_count(np.bincount(np.unique(groups, return_inverse=True)[1], weights))
         self.units = int(self._units.max()) + 1

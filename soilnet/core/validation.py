@@ -33,6 +33,8 @@ class Folds:
     """Metres from each cell of the survey's `Area` to the nearest sample."""
     weights: Floats
     """The weight of each held-out error in the map's accuracy, with a mean of one; 0 if never held out."""
+    clustered: bool = False
+    """Whether clusters or blocks of neighbouring samples were held out whole."""
 
     @property
     def count(self) -> int:

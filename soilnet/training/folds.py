@@ -17,6 +17,7 @@ from soilnet.training.settings import SCHEMES
 BLOCKS_ALONG = 8
 HELD_OUT_SHARE = 0.3
 MAP_POINTS = 1000
+PLACES_A_PATCH = 4
 # A model that lacks a fifth of a small survey is some two points worse than the map's, which would be understated.
 SMALL_SURVEY, FOLDS_IF_SMALL, FOLDS = 1000, 10, 5
 
@@ -33,18 +34,22 @@ def make_folds(
     layout = Layout.of(samples)
     count = count or (FOLDS_IF_SMALL if len(layout.positions) <= SMALL_SURVEY else FOLDS)
     map_distances = nearest(area_positions, layout.positions)
-    fold, method = _divide(layout, map_distances[:MAP_POINTS], scheme, min(count, layout.group_count), seed)
+    fold, method, clustered = _divide(layout, map_distances[:MAP_POINTS], scheme, min(count, layout.group_count), seed)
     held_out = np.flatnonzero(fold >= 0)
     distances = np.full(len(fold), np.nan)
     distances[held_out] = layout.to_other_folds(fold, held_out)
     weights = (fold >= 0).astype(float)
+    # Where groups are patches, as polygons are, the nearest tests lie on their edges and are unlike the rest.
+    reweighted = scheme == "knndm" and len(layout.positions) < PLACES_A_PATCH * layout.group_count
+    if reweighted:
+        weights = distance_weights(distances, map_distances)
     if scheme == "knndm":
         # A pit that is listed three times tells no more about the map than one listed once.
-        weights = distance_weights(distances, map_distances) / np.bincount(layout.places)
+        weights /= np.bincount(layout.places)
     weights = weights[layout.places]
     weights /= weights[fold[layout.places] >= 0].mean()
-    reason = f"{method} {_likeness(distances[held_out], map_distances, scheme)}"
-    return Folds(scheme, reason, fold[layout.places], distances[layout.places], map_distances, weights)
+    reason = f"{method} {_likeness(distances[held_out], map_distances, reweighted)}"
+    return Folds(scheme, reason, fold[layout.places], distances[layout.places], map_distances, weights, clustered)
 
 
 def deal(samples: Samples, area_positions: Floats, count: int, seed: int) -> Integers:
@@ -58,8 +63,8 @@ def deal(samples: Samples, area_positions: Floats, count: int, seed: int) -> Int
     ]
 
 
-def _divide(layout: Layout, map_distances: Floats, scheme: str, count: int, seed: int) -> tuple[Integers, str]:
-    """The fold of each place, and a sentence on the method."""
+def _divide(layout: Layout, map_distances: Floats, scheme: str, count: int, seed: int) -> tuple[Integers, str, bool]:
+    """The fold of each place, a sentence on the method, and whether neighbours are held out together."""
     side = layout.extent / BLOCKS_ALONG
     parts = layout.squares(side) if scheme == "blocks" else layout.groups
     part_count = int(parts.max()) + 1
@@ -70,16 +75,18 @@ def _divide(layout: Layout, map_distances: Floats, scheme: str, count: int, seed
         )
     if scheme == "knndm":
         match = matched_folds(layout, map_distances, count, seed)
-        return match.fold, _why_matched(count, match)
+        return match.fold, _why_matched(count, match), match.clusters > 0
     if scheme == "split":
-        return _split(parts, seed), "As asked, one random 30% of the samples was held out, and 70% trained the model."
+        method = "As asked, one random 30% of the samples was held out, and 70% trained the model."
+        return _split(parts, seed), method, False
     count = min(count, part_count)
     dealt = {
         "random": "the samples were",
         "blocks": f"{part_count:,} square blocks, {length(side)} wide, were",
         "group": f"{part_count:,} groups of samples were",
     }
-    return deal_at_random(parts, count, seed), f"As asked, {dealt[scheme]} dealt at random into {count} folds."
+    method = f"As asked, {dealt[scheme]} dealt at random into {count} folds."
+    return deal_at_random(parts, count, seed), method, scheme == "blocks"
 
 
 def _split(groups: Integers, seed: int) -> Integers:
@@ -103,13 +110,13 @@ def _why_matched(count: int, match: Match) -> str:
     )
 
 
-def _likeness(distances: Floats, map_distances: Floats, scheme: str) -> str:
+def _likeness(distances: Floats, map_distances: Floats, reweighted: bool) -> str:
     tested, mapped = (length(float(np.median(each))) for each in (distances, map_distances))
     medians = (
         f"A held-out sample was typically {tested} from the nearest that trained its model, "
         f"and a map cell is {mapped} from the nearest sample"
     )
-    if scheme == "knndm":
+    if reweighted:
         return f"{medians}; errors are weighted towards the map’s distances."
     if are_shorter(distances, map_distances[:MAP_POINTS]):
         return f"{medians}. Much of the map is farther from samples than this test was, so the figure may flatter it."

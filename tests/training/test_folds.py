@@ -61,6 +61,7 @@ def test_clustered_samples_are_held_out_as_far_away_as_the_map_is(count):
     assert mismatch[0] < mismatch[1] / 2
     assert np.bincount(matched.fold).max() <= count / 2
     assert "clusters of neighbouring samples" in matched.reason
+    assert matched.clustered and not random.clustered
     assert "may flatter" in random.reason
     inner = deal(samples, AREA, 5, 0)
     assert np.median(KDTree(samples.positions[inner > 0]).query(samples.positions[inner == 0])[0]) > 500
@@ -91,6 +92,13 @@ def test_listing_some_pits_three_times_changes_neither_folds_nor_their_weight():
     repeated = make_folds(samples_at(positions[pits]), AREA)
     np.testing.assert_array_equal(repeated.fold, once.fold[pits])
     np.testing.assert_allclose(np.bincount(pits, repeated.weights) / len(pits), once.weights / 200)
+
+
+def test_cells_of_polygons_count_alike_so_that_their_edges_do_not_carry_the_figure():
+    positions = spread(2000)
+    folds = make_folds(samples_at(positions, groups=(positions // 1500).astype(int) @ [1, 10]), AREA)
+    assert (folds.weights == 1).all()
+    assert "weighted" not in folds.reason
 
 
 def test_a_split_holds_out_three_in_ten():

@@ -33,7 +33,7 @@ class HeldOut:
         self.rivals = {name: predicted[held] for name, predicted in rivals.items() if predicted is not None}
         self.fold, self.weights, self.distances = folds.fold[held], folds.weights[held], folds.distances[held]
         self.map_distances = folds.map_distances
-        self.bootstrap = Bootstrap(self.samples.positions, self.samples.groups, self.weights)
+        self.bootstrap = Bootstrap(self.samples.positions, self.samples.groups, self.weights, folds.clustered)
 
     def mean(self, values: Array) -> float:
         return float(np.average(values, weights=self.weights))
