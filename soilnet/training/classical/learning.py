@@ -33,7 +33,7 @@ class Learned:
 def learn(exercise: Exercise, weights: Floats, monitor: Callable[[Floats], float], recipe: Recipe) -> Learned:
     module = import_module(f"soilnet.training.trainers.{str(recipe.trainer).replace('-', '_')}")
     epochs = recipe.epochs or module.EPOCHS
-    pace = Pace(epochs, exercise.rng, recipe.rate, recipe.momentum, recipe.layer_rates, recipe.batch)
+    pace = Pace(epochs, exercise.rng, recipe.rate, recipe.momentum, recipe.layer_rates, recipe.batch, recipe.has_steps)
     with np.errstate(over="ignore", invalid="ignore"):
         for share in SHAPING_SHARES if recipe.shaping else ():
             easier = replace(exercise, examples=typical(exercise.examples, exercise.layout.outputs, share))

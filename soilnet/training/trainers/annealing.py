@@ -14,6 +14,8 @@ TRIALS = 100
 HOT, COLD = 1.0, 1e-3
 FIRST_REACH, WIDEST_REACH = 0.05, 0.5
 ACCEPTED = 0.3
+ROUGH_REACH = 0.03
+"""The least reach among jumps, where the moves that succeed most often are those too small to cross one."""
 
 
 def train(surface: Surface, weights: Floats, pace: Pace, trials: int = TRIALS) -> Iterator[Checkpoint]:
@@ -33,7 +35,7 @@ def train(surface: Surface, weights: Floats, pace: Pace, trials: int = TRIALS) -
             if accepted:
                 weights, loss = weights + move, tried
                 best = Checkpoint(epoch, weights, loss) if loss < best.loss else best
-            reach = min(reach * 1.1 ** (accepted - ACCEPTED), WIDEST_REACH)
+            reach = min(max(reach * 1.1 ** (accepted - ACCEPTED), ROUGH_REACH * pace.rough), WIDEST_REACH)
             # What led uphill most likely leads downhill the other way.
             move = None if accepted or mirrored else move
         yield best._replace(step=epoch)

@@ -32,6 +32,8 @@ class Pace:
     momentum: Schedule | None = None
     layer_rates: tuple[float, ...] | None = None
     batch: int | Literal["epoch"] | None = None
+    rough: bool = False
+    """Whether the error jumps, as with step units."""
 
     def along(self, schedule: Schedule) -> list[float]:
         """A value an epoch, in even steps."""
