@@ -19,10 +19,9 @@ from soilnet.core.options import CovariateOptions
 from soilnet.core.target import SoilTypes
 from soilnet.inputs.stack import open_stack_for
 from soilnet.model import model as core
-from soilnet.model.file import load_model, model_file, save_model
+from soilnet.model.file import CONFIDENTIAL, load_model, model_file, save_model
 from soilnet.outputs.report.contents import plain
 from soilnet.outputs.report.findings import Json
-from soilnet.workflows.map import CONFIDENTIAL
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

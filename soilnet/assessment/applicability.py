@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.spatial.distance import pdist
 
 from soilnet.core.arrays import Flags, Floats, Integers
 from soilnet.core.covariates import Layer
@@ -54,6 +53,8 @@ def fit_applicability(
     samples: Samples, layers: Sequence[Layer], importances: Floats, fold: Integers, private: bool
 ) -> Applicability:
     """The threshold comes from each sample's distance to the other folds. A `private` one holds no sample's values."""
+    from scipy.spatial.distance import pdist  # slow to import, and `predict` has no use for it
+
     first = np.unique(samples.places, return_index=True)[1]
     order = np.random.default_rng(0).permutation(first)
     patterns, fold = samples.patterns[order], fold[order]

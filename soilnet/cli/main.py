@@ -1,5 +1,6 @@
 """The `soilnet` command."""
 
+import os
 import signal
 from importlib import import_module
 
@@ -31,4 +32,5 @@ def main() -> None:
     soilnet demo                          try it on a simulated survey
     soilnet map covariates/ samples.gpkg  map your own
     """
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads would spin on the cores that ours need
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # when told to stop, tidy up as after Ctrl+C

@@ -17,6 +17,10 @@ from soilnet.model.model import Model
 from soilnet.model.records import from_record, to_record
 
 MODEL_FILE = "model.soilnet"
+CONFIDENTIAL = (
+    f"{MODEL_FILE} holds the samples’ locations and observations. If they are confidential, share only a model "
+    "that was trained with --no-spatial."
+)
 FORMAT = 1
 DOCUMENT = "model.json"
 ARRAY = "array in file"

@@ -9,7 +9,7 @@ from soilnet.core.options import CovariateOptions, RunOptions, SampleOptions
 from soilnet.inputs.stack import Stack, open_stack
 from soilnet.inputs.survey import read_survey
 from soilnet.mapping.products import products_for
-from soilnet.model.file import MODEL_FILE, save_model
+from soilnet.model.file import CONFIDENTIAL, MODEL_FILE, save_model
 from soilnet.network.compiling import announcing_compilation
 from soilnet.outputs.folder import fingerprint, result_folder
 from soilnet.outputs.report.findings import Findings, Json
@@ -20,11 +20,6 @@ from soilnet.training.config import SETTINGS_FILE, write_config
 from soilnet.training.settings import Settings
 from soilnet.workflows.rasters import write_map
 from soilnet.workflows.training import Trained, check_settings, train_model
-
-CONFIDENTIAL = (
-    f"{MODEL_FILE} holds the samples’ locations and observations. If they are confidential, share only a model "
-    "that was trained with --no-spatial."
-)
 
 
 @dataclass(frozen=True)

@@ -13,14 +13,13 @@ from soilnet.core.wording import percent
 from soilnet.inputs.area import sample_area
 from soilnet.inputs.stack import open_stack_for
 from soilnet.mapping.products import products_for
-from soilnet.model.file import MODEL_FILE, load_model, model_file
+from soilnet.model.file import CONFIDENTIAL, MODEL_FILE, load_model, model_file
 from soilnet.model.model import Model
 from soilnet.network.compiling import announcing_compilation
 from soilnet.outputs.folder import fingerprint, result_folder
 from soilnet.outputs.report.findings import Findings, Json
 from soilnet.outputs.report.write import write_report
 from soilnet.rasters.run import check_space
-from soilnet.workflows.map import CONFIDENTIAL
 from soilnet.workflows.rasters import write_map
 
 
@@ -58,10 +57,10 @@ def predict_soils(
 
 def _note_distance(model: Model, positions: Floats, journal: Journal) -> None:
     around = [network.surroundings for network in model.predictor.networks if network.surroundings]
-    away = np.mean(np.all([~each.at(positions[:1000]).any(axis=1) for each in around], axis=0))
+    away = float(np.all([~each.at(positions[:1000]).any(axis=1) for each in around], axis=0).mean())
     if away > 0.05:
         journal.warn(
             "map",
-            f"{percent(float(away))} of the area is far from the model's survey, and is mapped from the covariates alone. "
+            f"{percent(away)} of the area is far from the model’s survey, and is mapped from the covariates alone. "
             "A model trained with --no-spatial is made for that.",
         )

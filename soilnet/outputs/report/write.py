@@ -1,10 +1,9 @@
 """Writes a run's report into its result folder."""
 
+import csv
 import json
 from collections.abc import Sequence
 from pathlib import Path
-
-import pandas as pd
 
 from soilnet.core.names import csv_text
 from soilnet.core.target import SoilTypes
@@ -36,7 +35,9 @@ def write_json(path: Path, report: Json) -> None:
 def write_confusion_matrix(path: Path, labels: Sequence[str], matrix: Sequence[Sequence[float]]) -> None:
     """A row for each type as mapped, and a column for each as observed."""
     names = [csv_text(label) for label in labels]
-    pd.DataFrame(matrix, names, names).to_csv(path, index_label="mapped \\ observed", encoding="utf-8")
+    with path.open("w", encoding="utf-8", newline="") as file:
+        rows = ([name, *row] for name, row in zip(names, matrix, strict=True))
+        csv.writer(file).writerows([["mapped \\ observed", *names], *rows])
 
 
 def _residuals(findings: Findings) -> list[Chart]:
