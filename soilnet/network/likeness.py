@@ -7,25 +7,9 @@ import numpy as np
 
 from soilnet.core.arrays import Floats, Integers
 from soilnet.network.blocks import into_blocks, out_of_blocks
-from soilnet.network.compiling import kernel
-from soilnet.network.product import weigh
-from soilnet.network.vectors import (
-    BLOCK,
-    LANES,
-    address,
-    aligned_empty,
-    fma,
-    load,
-    maximum,
-    minimum,
-    splat,
-    sqrt,
-    store,
-)
+from soilnet.network.tree import Tree, grow_tree, nearest_in
 
 QUANTITY, CATEGORY, DIRECTION = range(3)
-AT_ONCE = 48
-"""References whose distances to a block fit in the nearest cache."""
 LIMIT = 1e6
 """Of a coordinate, so that an absurd covariate cannot overflow its square."""
 
@@ -72,35 +56,11 @@ class Likeness:
 
     def in_blocks(self, patterns: Floats) -> Floats:
         """The distance to the nearest reference: (block, pattern)."""
-        out = aligned_empty(len(patterns), BLOCK)
-        _nearest(self._links, self.space.in_blocks(patterns), aligned_empty(AT_ONCE, BLOCK), out)
-        return out
+        return nearest_in(self._tree, self.space.in_blocks(patterns))
 
     def distances(self, patterns: Floats) -> Floats:
         return self.in_blocks(into_blocks(patterns.T)).ravel()[: len(patterns)]
 
     @cached_property
-    def _links(self) -> Floats:
-        """|x - r|² = |x|² + (|r|² - 2 r·x), and the bracket is a layer's weighted sum: (group, 1 + axis, reference)."""
-        references = self.references.astype(float)
-        links = np.column_stack([(references**2).sum(axis=1), -2 * references])
-        links = np.pad(links, ((0, -len(links) % AT_ONCE), (0, 0)), "edge")
-        return np.ascontiguousarray(links.reshape(-1, AT_ONCE, links.shape[1]).swapaxes(1, 2), np.float32)
-
-
-@kernel
-def _nearest(links: Floats, points: Floats, scratch: Floats, out: Floats) -> None:
-    axes, sums = points.shape[1], address(scratch)
-    for block in range(len(points)):
-        values, least = address(points) + block * axes * BLOCK, address(out) + block * BLOCK
-        a = b = c = d = splat(np.inf)
-        for group in range(len(links)):
-            own = address(links) + group * (axes + 1) * AT_ONCE
-            weigh(sums, (own, True), (own + AT_ONCE, AT_ONCE), values, (AT_ONCE, axes, BLOCK))
-            for at in range(0, AT_ONCE * BLOCK, BLOCK):
-                a, b = minimum(a, load(sums + at)), minimum(b, load(sums + (at + LANES)))
-                c, d = minimum(c, load(sums + (at + 2 * LANES))), minimum(d, load(sums + (at + 3 * LANES)))
-        for part, squared in enumerate((a, b, c, d)):
-            for at in range(part * LANES, axes * BLOCK, BLOCK):
-                squared = fma(load(values + at), load(values + at), squared)
-            store(least + part * LANES, sqrt(maximum(squared, 0.0)))
+    def _tree(self) -> Tree:
+        return grow_tree(self.references)

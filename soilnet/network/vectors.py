@@ -122,6 +122,15 @@ def sum_lanes(_: Any, value: Any) -> Any:
 
 
 @intrinsic
+def any_less(_: Any, a: Any, b: Any) -> Any:
+    def generate(context: Any, builder: Any, _: Any, args: Any) -> Any:
+        lanes = builder.bitcast(builder.fcmp_ordered("<", *args), ir.IntType(LANES))
+        return builder.icmp_unsigned("!=", lanes, lanes.type(0))
+
+    return types.boolean(VECTOR, VECTOR), generate
+
+
+@intrinsic
 def transpose_square(_: Any, source: Any, source_stride: Any, rows: Any, out: Any, out_stride: Any) -> Any:
     """Transpose 16 vectors by four rounds of interleaving. If there are fewer rows, the last stands for the rest."""
 

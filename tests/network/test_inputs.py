@@ -60,7 +60,7 @@ def test_sums_over_neighbours_equal_sums_over_all_samples(count, query_count, re
     np.testing.assert_allclose(found, expected, atol=2e-4, rtol=1e-4)
 
 
-@given(st.integers(2, 150), seeds)
+@given(st.integers(2, 1500), seeds)
 def test_the_nearest_reference_is_found(count, seed):
     rng = np.random.default_rng(seed)
     references, patterns = mixed_patterns(rng, count), mixed_patterns(rng, 70)
