@@ -13,7 +13,7 @@ from threadpoolctl import threadpool_limits
 
 from soilnet.network.blocks import into_blocks, out_of_blocks
 from soilnet.network.layout import Layout
-from soilnet.network.scoring import Committee, Inputs
+from soilnet.network.scoring import Committee
 from soilnet.network.vectors import BLOCK
 
 SHAPES = [(16, 32, 12, 1), (16, 32, 12, 8), (32, 128, 12, 4)]
@@ -40,10 +40,10 @@ def compare(inputs, hidden, classes, members):
     patterns = rng.standard_normal((CELLS, inputs), np.float32)
     first, second = as_one_wide_network(committee)
     session = session_for(first, second, "Tanh")
-    encoded = Inputs(into_blocks(patterns.T), into_blocks(np.empty((0, CELLS))))
+    encoded = into_blocks(patterns.T)
 
     def soilnet(cells):
-        return committee.score(Inputs(*(part[cells.start // BLOCK : cells.stop // BLOCK] for part in encoded)))
+        return committee.score(encoded[cells.start // BLOCK : cells.stop // BLOCK])
 
     def numpy(cells):
         return softmax(np.tanh(patterns[cells] @ first[1:] + first[0]) @ second[1:] + second[0], axis=1)

@@ -20,6 +20,7 @@ from soilnet.network.blocks import into_blocks
 from soilnet.network.fitted import Locator
 from soilnet.network.lattice import interpolate
 from soilnet.network.surroundings import Surroundings
+from soilnet.network.table import Nodes
 
 AT_ONCE = 2**14
 """Cells that go through the steps together: enough to hide Python's overhead, and few enough to stay in cache."""
@@ -97,11 +98,11 @@ class Mapper:
 
 def surroundings_of(
     model: Model, grid: Grid, rows: Integers, columns: Integers
-) -> Callable[[slice, Surroundings], Floats]:
+) -> Callable[[slice, Surroundings], Nodes]:
     """For some cells that lie close together, a function that gives the spatial inputs of a run of them."""
 
     @cache
-    def lattice(surroundings: Surroundings) -> Callable[[slice], Floats]:
+    def lattice(surroundings: Surroundings) -> Callable[[slice], Nodes]:
         longer_side = float(np.max(grid.cell_sides(np.array([grid.height // 2]))))
         return interpolate(surroundings, (rows, columns), partial(model.plane.positions, grid), longer_side)
 

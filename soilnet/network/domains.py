@@ -8,6 +8,8 @@ import numpy as np
 
 from soilnet.core.arrays import Flags, Floats
 from soilnet.network.fitted import Fitted, Locator, Network
+from soilnet.network.surroundings import Surroundings
+from soilnet.network.table import Nodes
 from soilnet.network.vectors import aligned
 
 
@@ -42,4 +44,8 @@ class Domains(Fitted):
 
 
 def _within(locate: Locator, blocks: Flags) -> Locator:
-    return lambda around: aligned(locate(around)[blocks])
+    def own(around: Surroundings) -> Nodes:
+        values, along = locate(around)
+        return Nodes(values, along[blocks])
+
+    return own

@@ -11,12 +11,13 @@ from soilnet.core.arrays import Floats
 from soilnet.network.blocks import into_blocks, out_of_blocks
 from soilnet.network.bounds import Bounds
 from soilnet.network.encoding import Encoding
-from soilnet.network.scoring import Committee, Inputs
+from soilnet.network.scoring import Committee
 from soilnet.network.surroundings import Surroundings
+from soilnet.network.table import Nodes, a_node_each
 from soilnet.network.vectors import BLOCK, aligned_zeros
 
-Locator = Callable[[Surroundings], Floats]
-"""Gives these surroundings' inputs, in blocks, for the patterns that are being scored."""
+Locator = Callable[[Surroundings], Nodes]
+"""Gives these surroundings' inputs for the patterns that are being scored."""
 
 AT_ONCE = 256 * BLOCK
 
@@ -46,7 +47,11 @@ class Fitted(ABC):
         """
 
         def part(run: slice) -> Floats:
-            locate = None if positions is None else lambda around: into_blocks(around.at(positions[run]).T)
+            locate = (
+                None
+                if positions is None or not len(patterns)
+                else lambda around: a_node_each(around.at(positions[run]))
+            )
             return out_of_blocks(self.score(into_blocks(patterns[run].T), locate), len(patterns[run]))
 
         return np.vstack([part(slice(start, start + AT_ONCE)) for start in range(0, len(patterns) or 1, AT_ONCE)])
@@ -73,15 +78,19 @@ class Network(Fitted):
 
     def score(self, patterns: Floats, locate: Locator | None) -> Floats:
         around = self.surroundings
-        dense = locate(around) if around and locate else aligned_zeros(len(patterns), self.committee.dense, BLOCK)
-        outputs = self.committee.score(Inputs(dense, self.encoding.places(patterns)))
+        if around and locate:
+            nodes = locate(around)
+        else:
+            nodes = Nodes(aligned_zeros(1, self.committee.dense), aligned_zeros(len(patterns), BLOCK))
+        outputs = self.committee.look_up(nodes, self.encoding.places(patterns))
         if self.bounds is None:
             return outputs
-        return self.bounds.in_blocks(outputs[:, 0], trust_in(dense, around), patterns)
+        trust = np.interp(nodes.along, np.arange(len(nodes.values)), trust_in(nodes.values, around))
+        return self.bounds.in_blocks(outputs[:, 0], trust.astype(np.float32), patterns)
 
 
 def trust_in(inputs: Floats, surroundings: Surroundings | None) -> Floats:
-    """From 0 to 1, how far the samples nearby outweigh the prior. The inputs lie along the second axis."""
+    """From 0 to 1, how far the samples nearby outweigh the prior."""
     if surroundings is None:
-        return np.zeros_like(inputs, shape=inputs.shape[:1] + inputs.shape[2:])
+        return np.zeros(len(inputs), np.float32)
     return inputs[:, surroundings.trust_inputs].mean(axis=1) / 2

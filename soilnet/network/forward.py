@@ -21,14 +21,15 @@ def forward(
 ) -> Pointer:
     """The output units' weighted sums, for the first `width` patterns of a block.
 
-    `inputs` is a block and its number of rows. If that is fewer than the network's inputs, the share of the others
-    has been looked up: it is in the first layer's values already, biases included.
+    `inputs` is a block and its number of rows. With none, the first layer's sums have been looked up, and are in
+    the workspace already.
     """
     values, depth = inputs
     for layer in range(len(plan.widths) - 1):
         matrix, stride, units = weights + plan.starts[layer], plan.strides[layer + 1], plan.widths[layer + 1]
         sums = room(plan, work, VALUES, layer + 1)
-        weigh(sums, (matrix, depth == plan.widths[layer]), (matrix + stride, stride), values, (units, depth, width))
+        if depth:
+            weigh(sums, matrix, (matrix + stride, stride), values, (units, depth, width))
         for slab in range(len(plan.slabs)):
             first, count, kind = plan.slabs[slab, 1] * BLOCK, plan.slabs[slab, 2], plan.slabs[slab, 3]
             if plan.slabs[slab, 0] == layer and training:

@@ -89,9 +89,9 @@ def _product(_: Any, arguments: Any) -> Any:
 
 
 @routine
-def weigh(out: Pointer, biases: tuple[Pointer, bool], links: tuple[Pointer, int], values: Pointer, size: Size) -> None:
-    """out = biases + links.T @ values, on rows of a block. If the biases' flag is off, `out` is added to instead."""
-    _product((out, BLOCK, *biases, links[0], 1, links[1], values, BLOCK, *size))
+def weigh(out: Pointer, biases: Pointer, links: tuple[Pointer, int], values: Pointer, size: Size) -> None:
+    """out = biases + links.T @ values, on rows of a block."""
+    _product((out, BLOCK, biases, True, links[0], 1, links[1], values, BLOCK, *size))
 
 
 @routine

@@ -8,37 +8,32 @@ import numpy as np
 
 from soilnet.core.arrays import Floats, Integers
 from soilnet.network.blocks import into_blocks, out_of_blocks
-from soilnet.network.compiling import formula, kernel, routine
+from soilnet.network.compiling import formula, kernel
 from soilnet.network.forward import VALUES, apply_head, forward, room
 from soilnet.network.layout import Layout, Plan
-from soilnet.network.product import transpose
+from soilnet.network.table import MOST_NODES, Finger, Nodes, Table, look_up, new_finger, point, tabulate
 from soilnet.network.vectors import (
     BLOCK,
     LANES,
     Pointer,
-    Vector,
     address,
     aligned,
     aligned_empty,
-    aligned_zeros,
     fma,
     load,
-    padded,
+    prefetch,
     splat,
     store,
 )
 
-QUAD = 4 * LANES
-Quad = tuple[Vector, Vector, Vector, Vector]
 
-
-class Inputs(NamedTuple):
-    """Encoded patterns in blocks (see `blocks.py`). Ramps and categories are given as places in a table."""
-
-    dense: Floats
-    """The first of the network's inputs."""
-    places: Floats
-    """For each looked-up covariate, a fractional row of its part of the table."""
+class _Tables(NamedTuple):
+    sums: Floats
+    links: Floats
+    """These two are the members' first layers, stacked."""
+    shortcuts: Table
+    """The mean of the members' shortcuts, as a layer of its own."""
+    first_rows: Integers
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,24 +60,27 @@ class Committee:
         """How many inputs are not looked up."""
         return self.layout.inputs - sum(level.shape[1] for level in self.levels)
 
-    def on_rows(self, inputs: Floats) -> Floats:
-        """(pattern, output) from (pattern, input), for a committee that looks nothing up."""
-        blocks = into_blocks(inputs[:, : self.layout.inputs].T)
-        return out_of_blocks(self.score(Inputs(blocks, aligned_empty(len(blocks), 0, BLOCK))), len(inputs))
-
-    def score(self, inputs: Inputs) -> Floats:
-        """The activations, in blocks."""
-        blocks, table = len(inputs.dense), self._table
-        if [part.shape for part in inputs] != [(blocks, rows, BLOCK) for rows in (table.dense, len(self.levels))]:
+    def score(self, inputs: Floats) -> Floats:
+        """The activations from all the inputs, both in blocks (see `blocks.py`)."""
+        if inputs.shape[1:] != (self.layout.inputs, BLOCK):
             raise ValueError("The inputs do not fit this committee")
-        out = aligned_empty(blocks, self.layout.outputs, BLOCK)
-        scratch = _Scratch(
-            self.layout.workspace(),
-            aligned_empty(LANES, QUAD),
-            np.empty((BLOCK, len(self.levels)), np.int64),
-            np.empty((BLOCK, len(self.levels), 2), np.float32),
-        )
-        _score(self.layout.plan, self._aligned_weights, table, inputs, scratch, out)
+        out = aligned_empty(len(inputs), self.layout.outputs, BLOCK)
+        _score(self.layout.plan, self._aligned_weights, inputs, self.layout.workspace(), out)
+        return out
+
+    def on_rows(self, inputs: Floats) -> Floats:
+        """The same as (pattern, output) from (pattern, input)."""
+        return out_of_blocks(self.score(into_blocks(inputs[:, : self.layout.inputs].T)), len(inputs))
+
+    def look_up(self, nodes: Nodes, places: Floats) -> Floats:
+        """The same with the first layer from tables. `places` has a row a covariate: fractional rows of its levels."""
+        fits = places.shape[1:] == (len(self.levels), BLOCK) and nodes.along.shape == (len(places), BLOCK)
+        if not fits or nodes.values.shape[1] < self.dense or not len(nodes.values):
+            raise ValueError("The inputs do not fit this committee")
+        plan = self.layout.plan._replace(shortcuts=np.empty(0, np.int64))
+        scratch = self.layout.workspace(), new_finger(len(self.levels), int(plan.widths[1:].max()))
+        out = aligned_empty(len(places), self.layout.outputs, BLOCK)
+        _score_by_table(plan, self._aligned_weights, self._tables, (nodes, places), scratch, out)
         return out
 
     @cached_property
@@ -90,92 +88,74 @@ class Committee:
         return aligned(self.weights)
 
     @cached_property
-    def _table(self) -> "_Table":
-        """What each place of each covariate adds to the first layer's sums.
-
-        Between two places the inputs change linearly, and so do the sums: eight ramps cost one blend of two rows.
-        """
-        first = np.stack([self.layout.matrices(member)[0] for member in self.weights])
-        columns = np.cumsum([1 + self.dense, *(level.shape[1] for level in self.levels)])
-        rows = np.cumsum([1, *(len(level) for level in self.levels)], dtype=np.int64)
-        sums = aligned_zeros(len(first), rows[-1] + 1, padded(first.shape[2], QUAD))
-        sums[:, 0, : first.shape[2]] = first[:, 0]
-        for level, column, row in zip(self.levels, columns, rows, strict=False):
-            sums[:, row : row + len(level), : first.shape[2]] = np.einsum(
-                "pc,mcu->mpu", level, first[:, column : column + level.shape[1]]
-            )
-        return _Table(sums, rows, self.dense)
-
-
-class _Table(NamedTuple):
-    sums: Floats
-    """(member, row, unit). Row 0 has the biases, and a spare last row lets the last place blend with nothing."""
-    first_rows: Integers
-    dense: int
-
-
-class _Scratch(NamedTuple):
-    work: Floats
-    looked_up: Floats
-    offsets: Integers
-    blends: Floats
+    def _tables(self) -> _Tables:
+        layout = self.layout
+        sums, links = zip(*(tabulate(layout.matrices(each)[0], self.levels) for each in self.weights), strict=True)
+        shortcuts = np.zeros((1 + self.dense, layout.outputs))
+        for weight, start in zip(
+            np.mean(list(map(layout.shortcut_weights, self.weights)), 0), layout.shortcuts, strict=True
+        ):
+            shortcuts[1 + start :][: layout.outputs] += weight * np.eye(layout.outputs)
+        first_rows = np.cumsum([0, *map(len, self.levels)], dtype=np.int64)
+        return _Tables(aligned(np.stack(sums)), aligned(np.stack(links)), tabulate(shortcuts, ()), first_rows)
 
 
 @formula
-def _add_scaled(total: Quad, scale: Vector, at: Pointer) -> Quad:
-    return (
-        fma(scale, load(at), total[0]),
-        fma(scale, load(at + LANES), total[1]),
-        fma(scale, load(at + 2 * LANES), total[2]),
-        fma(scale, load(at + 3 * LANES), total[3]),
-    )
-
-
-@routine
-def _find_rows(table: _Table, places: Pointer, offsets: Integers, blends: Floats) -> None:
-    for covariate in range(offsets.shape[1]):
-        top = table.first_rows[covariate]
-        last = np.float32(table.first_rows[covariate + 1] - top - 1)
-        for pattern in range(BLOCK):
-            place = places[covariate * BLOCK + pattern]
-            place = min(place, last) if place > 0 else np.float32(0)  # so that even NaN stays inside the table
-            whole = np.int32(place)
-            offsets[pattern, covariate] = (top + whole) * table.sums.shape[2]
-            blends[pattern, covariate, 0] = np.float32(whole + 1) - place
-            blends[pattern, covariate, 1] = place - np.float32(whole)
-
-
-@routine
-def _look_up(table: tuple[Pointer, int], scratch: _Scratch, units: int, out: Pointer) -> None:
-    """Start a block's first layer from the table. Here units lie along the vector, so the sums are turned after."""
-    (rows, stride), offsets, blends, sums = table, scratch.offsets, scratch.blends, address(scratch.looked_up)
-    zero = splat(0.0)
-    for unit in range(0, units, QUAD):
-        for first in range(0, BLOCK, LANES):
-            for pattern in range(first, first + LANES):
-                above = (zero, zero, zero, zero)
-                below = _add_scaled(above, splat(1.0), rows + unit)
-                for covariate in range(offsets.shape[1]):
-                    at = rows + (offsets[pattern, covariate] + unit)
-                    below = _add_scaled(below, splat(blends[pattern, covariate, 0]), at)
-                    above = _add_scaled(above, splat(blends[pattern, covariate, 1]), at + stride)
-                for part in range(4):
-                    store(sums + ((pattern - first) * QUAD + part * LANES), below[part] + above[part])
-            transpose((sums, QUAD), LANES, min(QUAD, units - unit), (out + (unit * BLOCK + first), BLOCK))
+def _add_vote(totals: Pointer, sums: Pointer, outputs: int, members: int) -> None:
+    for at in range(0, outputs * BLOCK, LANES):
+        store(totals + at, fma(1 / members, load(sums + at), load(totals + at)))
 
 
 @kernel
-def _score(plan: Plan, weights: Floats, table: _Table, inputs: Inputs, scratch: _Scratch, out: Floats) -> None:
-    members, outputs, covariates = len(weights), out.shape[1], inputs.places.shape[1]
-    work, (_, table_rows, stride) = address(scratch.work), table.sums.shape
+def _score(plan: Plan, weights: Floats, inputs: Floats, workspace: Floats, out: Floats) -> None:
+    (members, size), depth, outputs = weights.shape, inputs.shape[1], out.shape[1]
     for block in range(len(out)):
-        dense, totals = address(inputs.dense) + block * table.dense * BLOCK, address(out) + block * outputs * BLOCK
-        _find_rows(table, address(inputs.places) + block * covariates * BLOCK, scratch.offsets, scratch.blends)
+        values, totals = address(inputs) + block * depth * BLOCK, address(out) + block * outputs * BLOCK
+        for at in range(0, outputs * BLOCK, LANES):
+            store(totals + at, splat(0.0))
+        for at in range(depth * BLOCK, 2 * depth * BLOCK, LANES):
+            prefetch(values + at)
         for member in range(members):
-            if covariates:
-                own = address(table.sums) + member * table_rows * stride
-                _look_up((own, stride), scratch, plan.widths[1], room(plan, work, VALUES, 1))
-            sums = forward(plan, address(weights) + member * weights.shape[1], (dense, table.dense), BLOCK, work, False)
-            for at in range(0, outputs * BLOCK, LANES):
-                store(totals + at, fma(1 / members, load(sums + at), load(totals + at) if member else splat(0.0)))
+            sums = forward(plan, address(weights) + member * size, (values, depth), BLOCK, address(workspace), False)
+            _add_vote(totals, sums, outputs, members)
+        apply_head(plan.head, totals, outputs, BLOCK)
+
+
+@kernel
+def _score_by_table(
+    plan: Plan,
+    weights: Floats,
+    tables: _Tables,
+    inputs: tuple[Nodes, Floats],
+    scratch: tuple[Floats, Finger],
+    out: Floats,
+) -> None:
+    (members, size), (nodes, places), (workspace, finger) = weights.shape, inputs, scratch
+    covariates, outputs, (node_count, node_stride) = places.shape[1], out.shape[1], nodes.values.shape
+    work, rows = address(workspace), tables.first_rows
+    for block in range(len(out)):
+        first = min(max(int(nodes.along[block, 0]), 0), node_count - 1)
+        count = min(max(int(nodes.along[block, BLOCK - 1]) + 2 - first, 1), node_count - first, MOST_NODES)
+        own = address(nodes.values) + first * node_stride, node_stride, count
+        point(finger, 0, address(nodes.along) + block * BLOCK, first, first + count - 1, 0)
+        for at in range(covariates):
+            point(
+                finger,
+                1 + at,
+                address(places) + (block * covariates + at) * BLOCK,
+                0,
+                rows[at + 1] - rows[at] - 1,
+                rows[at],
+            )
+
+        totals = address(out) + block * outputs * BLOCK
+        look_up(tables.shortcuts, own, finger, (0, outputs), room(plan, work, VALUES, len(plan.widths) - 1))
+        for at in range(0, outputs * BLOCK, LANES):
+            store(totals + at, load(room(plan, work, VALUES, len(plan.widths) - 1) + at))
+        for member in range(members):
+            table = Table(tables.sums[member], tables.links[member])
+            look_up(table, own, finger, (covariates, plan.widths[1]), room(plan, work, VALUES, 1))
+            _add_vote(
+                totals, forward(plan, address(weights) + member * size, (work, 0), BLOCK, work, False), outputs, members
+            )
         apply_head(plan.head, totals, outputs, BLOCK)

@@ -82,7 +82,7 @@ def _to_box(points: Pointer, box: Pointer, axes: int) -> Vector:
 
 @formula
 def _least_in_leaf(points: Pointer, leaf: Pointer, axes: int, size: int, sums: Pointer) -> Vector:
-    weigh(sums, (leaf, True), (leaf + size, size), points, (size, axes, LANES))
+    weigh(sums, leaf, (leaf + size, size), points, (size, axes, LANES))
     even, odd = load(sums), load(sums + BLOCK)
     for at in range(2 * BLOCK, size * BLOCK, 2 * BLOCK):
         even, odd = minimum(even, load(sums + at)), minimum(odd, load(sums + (at + BLOCK)))

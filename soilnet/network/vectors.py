@@ -114,6 +114,19 @@ def store(_: Any, pointer: Any, value: Any) -> Any:
 
 
 @intrinsic
+def prefetch(_: Any, pointer: Any) -> Any:
+    """Start to bring a cache line in. Any address will do, even one past an array's end."""
+
+    def generate(context: Any, builder: Any, _: Any, args: Any) -> None:
+        whole, anywhere = ir.IntType(32), ir.IntType(8).as_pointer()
+        prototype = ir.FunctionType(ir.VoidType(), [anywhere, whole, whole, whole])
+        function = cgutils.get_or_insert_function(builder.module, prototype, "llvm.prefetch.p0")
+        builder.call(function, [builder.bitcast(args[0], anywhere), whole(0), whole(3), whole(1)])  # to read, as data
+
+    return types.void(POINTER), generate
+
+
+@intrinsic
 def sum_lanes(_: Any, value: Any) -> Any:
     def generate(context: Any, builder: Any, _: Any, args: Any) -> Any:
         return reduce(builder.fadd, [builder.extract_element(args[0], ir.IntType(32)(lane)) for lane in range(LANES)])

@@ -3,13 +3,15 @@ import pytest
 import reference
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.interpolate import make_interp_spline
 
 from soilnet.network.backward import Examples
 from soilnet.network.blocks import into_blocks, out_of_blocks
 from soilnet.network.functions import ACTIVATIONS
 from soilnet.network.layout import HEADS, Layout
 from soilnet.network.objective import Objective, in_rows
-from soilnet.network.scoring import Committee, Inputs
+from soilnet.network.scoring import Committee
+from soilnet.network.table import Nodes
 
 seeds = st.integers(0, 2**32 - 1)
 
@@ -29,18 +31,13 @@ def draw_weights(layout, rng):
     return weights
 
 
-def score(committee, dense, places=None):
-    places = np.empty((0, len(dense))) if places is None else places
-    return out_of_blocks(committee.score(Inputs(*map(into_blocks, (dense.T, places)))), len(dense))
-
-
 @given(layouts(), st.integers(1, 3), st.integers(1, 600), seeds)
 def test_scoring_matches_numpy(layout, members, count, seed):
     rng = np.random.default_rng(seed)
     weights = np.stack([draw_weights(layout, rng) for _ in range(members)])
     inputs = rng.normal(size=(count, layout.inputs))
     expected = reference.activations(layout, weights, inputs)
-    found = score(Committee(layout, weights), inputs)
+    found = Committee(layout, weights).on_rows(inputs)
     np.testing.assert_allclose(found, expected, atol=5e-5, rtol=5e-5)
 
 
@@ -51,7 +48,7 @@ def test_each_activation_holds_far_into_saturation(activation):
     for matrix in layout.matrices(weights):
         matrix[1] = 1
     x = np.r_[np.linspace(-12, 12, 2000), -1e4, 1e4][:, None]
-    found = score(Committee(layout, weights[None]), x)
+    found = Committee(layout, weights[None]).on_rows(x)
     np.testing.assert_allclose(found, reference.UNITS[activation](x), atol=2.1e-5, rtol=1e-6)
 
 
@@ -60,16 +57,19 @@ def test_table_look_up_equals_the_spelled_out_inputs(dense_columns, units, seed)
     rng = np.random.default_rng(seed)
     levels = tuple(rng.normal(size=(rng.integers(2, 10), rng.integers(1, 9))) for _ in range(4))
     places = np.stack([np.clip(rng.uniform(-1, len(level), 300), 0, len(level) - 1) for level in levels])
-    dense = rng.normal(size=(300, dense_columns))
+    along = np.cumsum(rng.uniform(0, rng.uniform(0, 2), 300)).astype(np.float32)
+    nodes = rng.normal(size=(int(along[-1]) + 2, dense_columns)).astype(np.float32)
+    dense = make_interp_spline(np.arange(len(nodes)), nodes, 1)(along) if dense_columns else np.empty((300, 0))
     spelled = [
         np.interp(place, np.arange(len(level)), column)
         for level, place in zip(levels, places, strict=True)
         for column in level.T
     ]
     inputs = np.column_stack([dense, *spelled])
-    layout = Layout(inputs.shape[1], (((units, "relu"),),), 5)
+    layout = Layout(inputs.shape[1], (((units, "relu"),),) * (units > 10), 5, shortcuts=(0, 3) * (dense_columns >= 8))
     weights = np.stack([draw_weights(layout, rng) for _ in range(2)])
-    found = score(Committee(layout, weights, levels), dense, places)
+    blocks = Nodes(nodes, np.pad(along, (0, 20), "edge").reshape(5, 64)), into_blocks(places)
+    found = out_of_blocks(Committee(layout, weights, levels).look_up(*blocks), 300)
     np.testing.assert_allclose(found, reference.activations(layout, weights, inputs), atol=1e-5)
 
 
