@@ -3,6 +3,7 @@
 Which cells are chosen depends on the grid and its gaps alone, never on how the layers are stored.
 """
 
+import threading
 from dataclasses import dataclass
 from itertools import islice
 
@@ -12,8 +13,10 @@ from rasterio.windows import Window
 from soilnet.core.arrays import Array, Flags, Floats, Integers
 from soilnet.core.covariates import Covariates
 from soilnet.core.errors import DataError
+from soilnet.core.options import usable_cores
 from soilnet.core.plane import Plane
 from soilnet.core.survey import Area
+from soilnet.core.threads import in_parallel
 from soilnet.core.wording import listing
 from soilnet.inputs.extract import patterns_at
 from soilnet.inputs.spread import BLOCK, spread_blocks
@@ -75,7 +78,10 @@ class _Tally:
 def sample_area(covariates: Covariates, plane: Plane, count: int = COUNT) -> Area:
     """Up to `count` mappable cells, spread evenly and shuffled."""
     census = getattr(covariates, "census", None) if count == COUNT else None
-    census = census or take_census(covariates, count)
+    return area_from(census or take_census(covariates, count), covariates, plane, count)
+
+
+def area_from(census: Census, covariates: Covariates, plane: Plane, count: int) -> Area:
     if not census.mappable:
         worst = np.argsort(-census.missing, kind="stable")
         gaps = listing(f"{covariates.layers[at].name} {census.missing[at]:.0%}" for at in worst)
@@ -92,7 +98,7 @@ def sample_area(covariates: Covariates, plane: Plane, count: int = COUNT) -> Are
 def take_census(covariates: Covariates, count: int = COUNT) -> Census:
     """Look at every cell of a small grid, and at a bounded sample of a large one."""
     grid = covariates.grid
-    tally = _draw(covariates, count) if grid.size > EXACT_UP_TO else None
+    tally = _draw(covariates, count) if grid.size > EXACT_UP_TO * min(count / COUNT, 1) else None
     # Drawing can all but miss a map that is nearly all gap.
     if tally is None or tally.mappable < count / 5:
         tally = _scan(covariates, count)
@@ -102,11 +108,17 @@ def take_census(covariates: Covariates, count: int = COUNT) -> Census:
 def _scan(covariates: Covariates, count: int) -> _Tally:
     grid, mask = covariates.grid, getattr(covariates, "mask", None)
     tally = _Tally(len(covariates.layers), SURPLUS * count)
-    for window in grid.tiles(*getattr(covariates, "tile_shape", (512, 512))):
+    adding = threading.Lock()
+
+    def add(window: Window) -> None:
         rows, columns = (np.arange(*ends) for ends in window.toranges())
         cells = (rows[:, None] * grid.width + columns).ravel()
         inside = None if mask is None else mask.inside(window).ravel()
-        tally.add(covariates.read(window).reshape(-1, len(cells)), cells, inside)
+        values = covariates.read(window).reshape(-1, len(cells))
+        with adding:  # the cells that are kept do not depend on the order
+            tally.add(values, cells, inside)
+
+    in_parallel(add, grid.tiles(*getattr(covariates, "tile_shape", (512, 512))), min(usable_cores(), 4))
     return tally
 
 

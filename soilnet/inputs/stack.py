@@ -114,8 +114,9 @@ class Stack:
     def census(self) -> Census:
         return take_census(self)
 
-    def describe(self) -> list[dict[str, Any]]:
+    def describe(self, census: Census | None = None) -> list[dict[str, Any]]:
         """Each layer's facts. On a large grid, ranges and shares come from a sample of it."""
+        census = census or self.census
         return [
             {
                 "name": probe.layer.name,
@@ -128,7 +129,7 @@ class Stack:
                 "costs": float(costs),
                 "resampling": self.resampling(probe),
             }
-            for probe, missing, costs in zip(self.probes, self.census.missing, self.census.costs, strict=True)
+            for probe, missing, costs in zip(self.probes, census.missing, census.costs, strict=True)
         ]
 
     def resampling(self, probe: Probe) -> Method:

@@ -12,8 +12,8 @@ from soilnet.training.goal import Goal
 
 FIRMNESS = 6.0
 """The summed error that it costs to move the logarithm of the temperature by one: few samples cannot move it far."""
-LOG_SHARPNESSES = (-3.0, 0.3)
-"""Sharpening much would blow up the rare high outputs of a skewed property."""
+SOFTEST, SHARPEST, SHARPEST_PROPERTY = -3.0, 1.0, 0.3
+"""Logarithms. Sharpening much would blow up the rare high outputs of a skewed property."""
 CLEARLY = 2.0
 """Standard errors."""
 
@@ -46,7 +46,8 @@ class Trial:
     @cached_property
     def sharpness(self) -> float:
         """One over the temperature that fits best."""
-        found = minimize_scalar(lambda log: self._cost(np.exp(log)), bounds=LOG_SHARPNESSES, options={"xatol": 0.03})
+        bounds = SOFTEST, SHARPEST if self.goal.of_types else SHARPEST_PROPERTY
+        found = minimize_scalar(lambda log: self._cost(np.exp(log)), bounds=bounds, options={"xatol": 0.03})
         return float(np.exp(found.x))
 
     @property

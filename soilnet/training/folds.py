@@ -58,9 +58,7 @@ def deal(samples: Samples, area_positions: Floats, count: int, seed: int) -> Int
     if layout.group_count == 1:
         layout = replace(layout, groups=np.arange(len(layout.groups)))
     map_distances = nearest(area_positions[:MAP_POINTS], layout.positions)
-    return matched_folds(layout, map_distances, min(count, layout.group_count), seed, as_published=True).fold[
-        layout.places
-    ]
+    return matched_folds(layout, map_distances, min(count, layout.group_count), seed).fold[layout.places]
 
 
 def _divide(layout: Layout, map_distances: Floats, scheme: str, count: int, seed: int) -> tuple[Integers, str, bool]:

@@ -29,12 +29,12 @@ class Match(NamedTuple):
     """Whether every place is in one of those. The others are dealt at random."""
 
 
-def matched_folds(layout: Layout, map_distances: Floats, count: int, seed: int, as_published: bool = False) -> Match:
+def matched_folds(layout: Layout, map_distances: Floats, count: int, seed: int) -> Match:
     """Random folds, unless some that hold out clusters resemble the map better.
 
     The published method holds out every cluster whole, and compares plain distances. Where a part of the map has no
-    samples, that tests the sampled part from far away too, and understates the map by several points. So by default
-    half of the clusters may be dealt at random, and distances are compared by their logarithms.
+    samples, that tests the sampled part from far away too, and understates the map by several points. So here half
+    of the clusters may be dealt at random, and distances are compared by their logarithms.
     """
     probes = np.random.default_rng(seed).permutation(len(layout.positions))[:PROBES]
     at_random = Match(deal_at_random(layout.groups, count, seed))
@@ -44,16 +44,15 @@ def matched_folds(layout: Layout, map_distances: Floats, count: int, seed: int, 
 
     def wasserstein(match: Match) -> float:
         both = np.array([np.quantile(layout.to_other_folds(match.fold, probes), QUANTILES), wanted])
-        return float(np.ptp(both if as_published else log_distances(both, wanted), axis=0).mean())
+        return float(np.ptp(log_distances(both, wanted), axis=0).mean())
 
     candidates = [at_random]
     for parts in _clusterings(layout, count):
         clusters = int(parts.max()) + 1
         fold = deal_in_order(parts, _along_main_axis(layout.centres(parts)), count)
         candidates.append(Match(fold, clusters))
-        if not as_published:
-            kept = np.random.default_rng(seed).permutation(clusters) < clusters / 2
-            candidates.append(Match(np.where(kept[parts], fold, at_random.fold), int(kept.sum()), whole=False))
+        kept = np.random.default_rng(seed).permutation(clusters) < clusters / 2
+        candidates.append(Match(np.where(kept[parts], fold, at_random.fold), int(kept.sum()), whole=False))
     return min((each for each in candidates if each is at_random or _are_even(each.fold, count)), key=wasserstein)
 
 

@@ -10,7 +10,7 @@ from soilnet.core.arrays import Floats
 from soilnet.core.journal import Journal
 from soilnet.core.options import CovariateOptions, RunOptions
 from soilnet.core.wording import percent
-from soilnet.inputs.area import sample_area
+from soilnet.inputs.area import area_from, take_census
 from soilnet.inputs.stack import open_stack_for
 from soilnet.mapping.products import products_for
 from soilnet.model.file import CONFIDENTIAL, MODEL_FILE, load_model, model_file
@@ -21,6 +21,9 @@ from soilnet.outputs.report.findings import Findings, Json
 from soilnet.outputs.report.write import write_report
 from soilnet.rasters.run import check_space
 from soilnet.workflows.rasters import write_map
+
+GLANCE = 800
+"""Cells that stand for the area. Nothing is learned from them, so they can be few."""
 
 
 def predict_soils(
@@ -41,7 +44,8 @@ def predict_soils(
             with result_folder(
                 Path(output), run, [covariates, *files], fingerprint(files, options, run.float32)
             ) as folder:
-                area = sample_area(stack, model.plane)
+                census = take_census(stack, GLANCE)
+                area = area_from(census, stack, model.plane, GLANCE)
                 check_space(stack.grid, products_for(model.target, run.float32), folder, area.cells)
                 shutil.copyfile(model_path, folder / MODEL_FILE)
                 if model.spatial:
@@ -49,7 +53,13 @@ def predict_soils(
                     _note_distance(model, area.positions, journal)
                 inputs = {"model": model_path.name, "covariates": covariates.resolve().name}
                 findings = Findings(
-                    stack.grid, model.target, stack.describe(), (), asdict(options), inputs, model=model.describe()
+                    stack.grid,
+                    model.target,
+                    stack.describe(census),
+                    (),
+                    asdict(options),
+                    inputs,
+                    model=model.describe(),
                 )
                 findings = write_map(folder, model, stack, findings, run, journal)
                 return write_report(folder, replace(findings, notices=journal.notices))
@@ -57,7 +67,7 @@ def predict_soils(
 
 def _note_distance(model: Model, positions: Floats, journal: Journal) -> None:
     around = [network.surroundings for network in model.predictor.networks if network.surroundings]
-    away = float(np.all([~each.at(positions[:1000]).any(axis=1) for each in around], axis=0).mean())
+    away = float(np.all([~each.at(positions).any(axis=1) for each in around], axis=0).mean())
     if away > 0.05:
         journal.warn(
             "map",

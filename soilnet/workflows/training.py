@@ -39,6 +39,9 @@ def check_settings(settings: Settings, reading: SampleOptions) -> None:
 def train_model(survey: Survey, settings: Settings, workers: int, journal: Journal) -> Trained:
     if not isinstance(survey.target, SoilTypes):
         check_for_property(settings, survey.target.name)
+    if survey.from_polygons and settings.spatial:
+        journal.note("model", "Polygons are mapped from the covariates alone: location would only copy their outlines.")
+        settings = Settings(**settings.flat() | {"spatial": False})
     journal.progress("Training", 0, 1)
     predictor = fit(survey.samples, survey.layers, survey.target, survey.area.positions, settings, workers)
     journal.progress("Training", 1, 1)

@@ -70,8 +70,8 @@ def test_only_a_spatial_model_gives_its_samples_away(tmp_path, target, spatial):
     assert np.isin(np.float32(samples.positions), numbers).any() == spatial
     # Among so many weights, a value may turn up by chance.
     assert (np.isin(quantities, numbers).mean() > 0.003) == spatial
-    nearest = load_model(tmp_path).applicability.dissimilarity(samples.patterns).min()
-    assert (nearest < 0.005) == spatial
+    nearest = load_model(tmp_path).applicability.dissimilarity(samples.patterns)
+    assert (np.mean(nearest < 0.002) > 0.02) == spatial
 
 
 def test_a_newer_format_asks_for_an_upgrade(tmp_path):
