@@ -7,8 +7,6 @@ SOILNET_SURVEYS names the folder of surveys. Times are seconds of processor time
 """
 
 import argparse
-import json
-import os
 import subprocess
 import tempfile
 import time
@@ -16,12 +14,8 @@ from pathlib import Path
 from typing import get_args
 
 import numpy as np
+import real
 
-from soilnet.core.journal import Journal
-from soilnet.core.options import CovariateOptions, SampleOptions
-from soilnet.core.survey import Survey
-from soilnet.inputs.stack import open_stack
-from soilnet.inputs.survey import read_survey
 from soilnet.training.classical.bench import Bench, Shape
 from soilnet.training.classical.scaling import classical_encoding
 from soilnet.training.course import Course
@@ -34,7 +28,7 @@ from soilnet.training.trainers import conjugate_gradient
 from soilnet.training.trainers.exercise import Exercise, Pace
 from soilnet.training.validate import cross_validate
 
-SURVEYS = ("cookfarm", "ebergoetzen", "edgeroi", "hunter_terrons", "meuse")
+TASKS = list(real.tasks("classes"))
 MODELS = {
     **{name: {"trainer": name} for name in get_args(Trainer)},
     "zhu": {"protocol": "zhu"},
@@ -58,17 +52,10 @@ cat(min(runs[1, ]), median(runs[2, ]))
 """
 
 
-def read(name: str) -> Survey:
-    folder = Path(os.environ["SOILNET_SURVEYS"], name)
-    about = json.loads((folder / "survey.json").read_text(encoding="utf-8"))
-    with open_stack(folder / "covariates", CovariateOptions(tuple(about["categorical"])), Journal()) as stack:
-        return read_survey(stack, folder / "samples.gpkg", SampleOptions(about["classes"], "classes"), Journal())
-
-
 def table(models: list[str], seeds: int, scheme: str) -> None:
     """Held-out accuracy, the mean over the seeds, and the time of one validation of all the surveys."""
-    surveys = [read(name) for name in SURVEYS]
-    print(f"| Model | {' | '.join(SURVEYS)} | Mean | Seconds |\n" + "|---" * (len(SURVEYS) + 3) + "|")
+    surveys = [real.read(*task) for task in TASKS]
+    print(f"| Model | {' | '.join(name for name, _ in TASKS)} | Mean | Seconds |\n" + "|---" * (len(TASKS) + 3) + "|")
     for model in models:
         small = surveys[-1]
         fit(small.samples, small.layers, small.target, small.area.positions, Settings(**MODELS[model]))  # compiles
@@ -81,7 +68,10 @@ def table(models: list[str], seeds: int, scheme: str) -> None:
 
 def against_nnet(rscript: str) -> None:
     """Twelve logistic units, softmax and cross-entropy on all of Ebergötzen. An iteration includes its line search."""
-    survey, recipe = read("ebergoetzen"), Recipe(activation="logistic", monitor=0, stop="limit", start=0.7)
+    survey, recipe = (
+        real.read("ebergoetzen", "TAXGRSC"),
+        Recipe(activation="logistic", monitor=0, stop="limit", start=0.7),
+    )
     samples = survey.samples
     encoding = classical_encoding(samples.patterns, survey.layers, recipe)
     bench = Bench.of(Course(samples, goal_for(samples, survey.target), encoding), recipe, 0)

@@ -1,4 +1,4 @@
-"""The scoring kernel against ONNX Runtime and NumPy: the same weights, one thread each, data in memory.
+"""The scoring kernel against ONNX Runtime and NumPy: the same weights, one thread each, each at its best batch size.
 
 python benchmarks/kernel.py
 """
@@ -18,7 +18,7 @@ from soilnet.network.vectors import BLOCK
 
 SHAPES = [(16, 32, 12, 1), (16, 32, 12, 8), (32, 128, 12, 4)]
 CELLS = 2**18
-BATCHES = [2**power for power in range(6, 15)]
+BATCHES = [2**power for power in range(8, 16)]
 REPEATS = 7
 
 
@@ -39,7 +39,10 @@ def compare(inputs, hidden, classes, members):
     committee = Committee(layout, np.stack([layout.random_weights(rng, 0.5) for _ in range(members)]))
     patterns = rng.standard_normal((CELLS, inputs), np.float32)
     first, second = as_one_wide_network(committee)
-    session = session_for(first, second, "Tanh")
+    sessions = {
+        "members": session_for(list(map(layout.matrices, committee.weights))),
+        "merged": session_for([(first, second)]),
+    }
     encoded = into_blocks(patterns.T)
 
     def soilnet(cells):
@@ -48,29 +51,27 @@ def compare(inputs, hidden, classes, members):
     def numpy(cells):
         return softmax(np.tanh(patterns[cells] @ first[1:] + first[0]) @ second[1:] + second[0], axis=1)
 
-    def onnx(cells):
-        return session.run(None, {"inputs": patterns[cells]})[0]
+    def onnx(form):
+        return lambda cells: sessions[form].run(None, {"inputs": patterns[cells]})[0]
 
     def in_batches(score, size):
         return lambda: deque((score(slice(start, start + size)) for start in range(0, CELLS, size)), maxlen=1)
 
     expected = numpy(slice(None))
-    np.testing.assert_allclose(onnx(slice(1000)), expected[:1000], atol=1e-4)
+    for form in sessions:
+        np.testing.assert_allclose(onnx(form)(slice(1000)), expected[:1000], atol=1e-4)
     error = np.abs(out_of_blocks(committee.score(encoded), CELLS) - expected).max()
-    rates = best_rates(
-        {"soilnet": in_batches(soilnet, 4096), "numpy": in_batches(numpy, 1024)}
-        | {size: in_batches(onnx, size) for size in BATCHES}
-    )
-    batch = max(BATCHES, key=rates.get)
-    print(
-        f"| {inputs}, {hidden}, {classes} x {members} | {rates['numpy']:.2f} | {rates[batch]:.2f} ({batch}) "
-        f"| {rates['soilnet']:.2f} | {rates['soilnet'] / rates[batch]:.2f} | {error:.0e} |"
-    )
+    scorers = {"numpy": numpy, "members": onnx("members"), "merged": onnx("merged"), "soilnet": soilnet}
+    rates = best_rates({(name, size): in_batches(score, size) for name, score in scorers.items() for size in BATCHES})
+    best = {name: max(rates[name, size] for size in BATCHES) for name in scorers}
+    ratio = best["soilnet"] / max(best["members"], best["merged"])
+    figures = " | ".join(f"{rate:.2f}" for rate in [*best.values(), ratio])
+    print(f"| {inputs}, {hidden}, {classes} x {members} | {figures} | {error:.0e} |")
 
 
 if __name__ == "__main__":
-    print("| Inputs, hidden, classes x members | NumPy | ONNX Runtime (best batch) | soilnet | Ratio | Largest error |")
-    print("|---|---|---|---|---|---|")
+    print("| Inputs, hidden, classes x members | NumPy | ONNX, members | ONNX, merged | soilnet | Ratio | Error |")
+    print("|---" * 7 + "|")
     with threadpool_limits(1):
         for shape in SHAPES:
             compare(*shape)

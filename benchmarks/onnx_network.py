@@ -18,11 +18,17 @@ def as_one_wide_network(committee):
     return np.hstack(firsts), second / len(firsts)
 
 
-def session_for(first, second, activation):
-    nodes = [*_layers(activation), ("Softmax", ["sums"], "shares", {})]
+def session_for(networks):
+    """One thread. The output sums of these tanh networks, each two matrices, are averaged before the softmax."""
+    nodes, arrays, names = [], {}, [str(index) for index in range(len(networks))]
+    for name, matrices in zip(names, networks, strict=True):
+        nodes += _layers("Tanh", name)
+        arrays |= _links(*matrices, name)
+    nodes += [("Mean", [f"sums{name}" for name in names], "mean", {})] * (len(names) > 1)
+    nodes += [("Softmax", [nodes[-1][2]], "shares", {})]
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = options.inter_op_num_threads = 1
-    graph = _graph(nodes, {"inputs": len(first) - 1}, ["shares"], _links(first, second))
+    graph = _graph(nodes, {"inputs": len(networks[0][0]) - 1}, ["shares"], arrays)
     return onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
 
 
@@ -115,15 +121,15 @@ def _model_graph(model):
     return _graph(nodes, widths, ["shares", "distance"], arrays)
 
 
-def _links(first, second):
-    return {"w1": first[1:], "b1": first[0], "w2": second[1:], "b2": second[0]}
+def _links(first, second, name=""):
+    return {f"w1{name}": first[1:], f"b1{name}": first[0], f"w2{name}": second[1:], f"b2{name}": second[0]}
 
 
-def _layers(activation):
+def _layers(activation, name=""):
     return [
-        ("Gemm", ["inputs", "w1", "b1"], "hidden_sums", {}),
-        (activation, ["hidden_sums"], "hidden", {}),
-        ("Gemm", ["hidden", "w2", "b2"], "sums", {}),
+        ("Gemm", ["inputs", f"w1{name}", f"b1{name}"], f"hidden_sums{name}", {}),
+        (activation, [f"hidden_sums{name}"], f"hidden{name}", {}),
+        ("Gemm", [f"hidden{name}", f"w2{name}", f"b2{name}"], f"sums{name}", {}),
     ]
 
 
