@@ -44,6 +44,7 @@ def from_csv_text(cell: str) -> str:
 
 def _plain(label: str) -> str:
     """Letters, their accents, digits and hyphens, with one underscore for each run of anything else."""
+    label = re.sub(r"\A-(?=[0-9])", "minus ", label)  # a name that begins with a hyphen passes for an option
     kept = (
         letter if letter == "-" or unicodedata.category(letter)[0] in "LMN" else " "
         for letter in unicodedata.normalize("NFC", label)

@@ -89,6 +89,8 @@ def soil_types(column: str, labels: Collection[str], legend: dict[str, Entry], j
         range(1, len(members) + 1),
     )
     codes = next(codes for codes in choices if len(set(codes) - {None}) == len(members))
+    if codes is choices[-1] and all(map(WHOLE.fullmatch, members)):
+        journal.note("samples", f"Labels beyond ±{LARGEST_CODE:,} cannot be codes, so the types are numbered from 1.")
     aliases = tuple((label, name) for name, group in members.items() for label in group if label != name)
     colours = tuple(colour or next(spare) for colour in given)
     return SoilTypes(column, tuple(members), tuple(code for code in codes if code is not None), colours, aliases)

@@ -58,7 +58,11 @@ def _of_property(target: SoilProperty, extremes: tuple[float, float]) -> list[Pr
 
 
 def _storage(codes: tuple[int, ...]) -> tuple[str, int]:
-    """The smallest type that holds the codes, with its largest value to spare for nodata."""
-    kinds = (np.iinfo(name) for name in ("uint8", "uint16", "int32", "int64"))
-    kind = next(kind for kind in kinds if kind.min <= min(codes) and max(codes) < kind.max)
-    return kind.dtype.name, min(int(kind.max), 2**53)  # GDAL passes nodata as a double
+    """The smallest type that holds the codes, and its nodata: the largest value or, if it has a sign, the least."""
+    # tifffile complains of a large positive nodata in a signed type, and GDAL passes nodata as a double.
+    kinds = {"uint8": 2**8 - 1, "uint16": 2**16 - 1, "int32": -(2**31), "int64": -(2**53)}
+    return next(
+        (name, nodata)
+        for name, nodata in kinds.items()
+        if np.iinfo(name).min <= min(codes) and max(codes) <= np.iinfo(name).max and nodata not in codes
+    )
