@@ -15,7 +15,10 @@ from soilnet.core.options import CovariateOptions, RunOptions, SampleOptions
 @click.argument("samples", type=EXISTING, required=False)
 @shared(TARGET, TABLE, LAYERS, GRID, "--float32")
 def command(covariates: Path, samples: Path | None, **given: Any) -> None:
-    """Say what would be used and what looks wrong, without training."""
+    """Say what would be used and what looks wrong.
+
+    Nothing is trained or written.
+    """
     with terminal() as journal:
         from soilnet.cli.inspect_text import describe
         from soilnet.workflows.inspect import inspect_inputs

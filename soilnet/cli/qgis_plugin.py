@@ -18,7 +18,10 @@ from soilnet.cli.terminal import say, terminal
 )
 @click.option("--overwrite", is_flag=True, help="Replace the zip if it exists.")
 def command(output: Path, overwrite: bool) -> None:
-    """Write the QGIS plugin, set to run this installation of soilnet."""
+    """Write the QGIS plugin.
+
+    It is set to run this installation of soilnet.
+    """
     with terminal():
         from soilnet.outputs.plugin_zip import write_plugin
 

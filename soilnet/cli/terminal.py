@@ -49,7 +49,7 @@ def terminal() -> Iterator[Journal]:
         if os.environ.get("SOILNET_PROGRESS") == "lines":
             console.print(f"progress {done}/{total} {stage}")
             return
-        if stage not in tasks:
+        if stage not in tasks or bars.tasks[tasks[stage]].finished:  # a later step may have the same name
             bars.start()
             tasks[stage] = bars.add_task(stage)
         bars.update(tasks[stage], completed=done, total=total)
@@ -60,6 +60,10 @@ def terminal() -> Iterator[Journal]:
         failure = click.ClickException(str(error))
         failure.exit_code = getattr(error, "exit_status", 1)  # type: ignore[misc]
         raise failure from error
+    except KeyboardInterrupt as stop:
+        for note in getattr(stop, "__notes__", ()):
+            console.print(note)
+        raise
     finally:
         if tasks:
             bars.stop()

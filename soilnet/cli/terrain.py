@@ -25,7 +25,7 @@ from soilnet.terrain.settings import TITLES, VERTICAL_UNITS, TerrainSettings
 @shared("--like --resolution --workers --tile-size --cog")
 @click.option("--overwrite", is_flag=True, help="Replace layers of the same names.")
 def command(dem: Path, output: Path, **given: Any) -> None:
-    """Derive slope, curvature, wetness and other covariates from a DEM."""
+    """Derive slope, curvature, wetness and more from a DEM."""
     with terminal() as journal:
         from soilnet.workflows.terrain import derive_terrain
 

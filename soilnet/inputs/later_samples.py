@@ -101,10 +101,8 @@ def _account(kept: int, dropped: pd.DataFrame, path: Path, journal: Journal) -> 
     reasons = dropped["reason"].value_counts()
     why = f" Left out: {listing(f'{count:,} {reason}' for reason, count in reasons.items())}." if len(dropped) else ""
     if trained := list(dropped["id"][dropped["reason"] == IN_TRAINING]):
-        text = (
-            f"Used in training, or in the cell of one that was, and so left out of the figures: {listing(trained, 5)}"
-        )
-        journal.warn("samples", f"{text} ({counted(len(trained), 'sample')}).")
+        text = "Used in training, or in the cell of one that was, and so left out of the figures"
+        journal.warn("samples", f"{text}: {counted(len(trained), 'sample')} (id {listing(trained, 5)}).")
     # Where all were used in training, that is the finding.
     if kept < FEWEST_SAMPLES and (kept or not trained):
         raise DataError(f"{path} has {counted(kept, 'usable sample')}; at least {FEWEST_SAMPLES} are needed.{why}")

@@ -72,7 +72,7 @@ def read_observations(
     id_column = options.id and table.find(options.id, "--id")
     id_column = id_column or choose_id(table, places.max() + 1, [options.target])
     if id_column and not options.id:
-        journal.note("samples", f"Samples are named by the column {id_column}.")
+        journal.note("samples", f"The column {id_column} names the samples.")
     ids = sample_ids(table, id_column)
     rows = pd.DataFrame({"id": ids, "feature": pd.factorize(ids)[0], "shape": shapes})
     rows["group"] = table.texts(group) if group else ""

@@ -52,6 +52,8 @@ class Workspace:
                     f"{self.destination} could not be written ({error.strerror}), and is as it was. "
                     f"Free some disk space and run again{kept}."
                 ) from error
+            if resumable:
+                error.add_note(f"The finished tiles are kept in {self.path}. Add --resume to go on from them.")
             raise
         self._clear()
 
@@ -106,6 +108,8 @@ def workspace(destination: Path) -> Iterator[Workspace]:
     destination = destination.resolve()
     if destination.exists() and not destination.is_dir():
         raise UsageError(f"{destination} is a file. Name a folder with -o.")
+    if destination.exists() and not os.access(destination, os.W_OK):
+        raise DataError(f"{destination} is read-only. Name another folder with -o.")
     path = _make_folder(destination)
     lock = FileLock(path / LOCK)
     try:

@@ -32,6 +32,14 @@ def visible(folder):
     return {name: content for name, content in contents(folder).items() if name != MANIFEST}
 
 
+def test_a_read_only_folder_is_refused_before_the_work(tmp_path, monkeypatch):
+    (tmp_path / "out").mkdir()
+    monkeypatch.setattr(os, "access", lambda path, mode: Path(path).name != "out")  # no mode stops the superuser
+    with pytest.raises(DataError, match="out is read-only"), result_folder(tmp_path / "out", RunOptions(), []):
+        pytest.fail("the work began")
+    assert [path.name for path in tmp_path.rglob("*")] == ["out"]
+
+
 def test_a_result_appears_only_when_whole(tmp_path):
     with result_folder(tmp_path / "new folder/карта", RunOptions(), []) as staging:
         put(staging, FIRST)
