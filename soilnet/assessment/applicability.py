@@ -9,7 +9,7 @@ from soilnet.core.arrays import Flags, Floats, Integers
 from soilnet.core.covariates import Layer
 from soilnet.core.survey import Samples
 from soilnet.network.blocks import into_blocks
-from soilnet.network.likeness import Likeness, Space
+from soilnet.network.likeness import QUANTITY, Likeness, Space
 from soilnet.training.spaces import choose_space, prototypes
 
 MOST_REFERENCES = 4000
@@ -38,6 +38,12 @@ class Applicability:
 
     def inside(self, patterns: Floats) -> Flags:
         return self.judge(into_blocks(patterns.T))[1].ravel()[: len(patterns)]
+
+    def layers_out_of_range(self, patterns: Floats) -> list[int]:
+        """The continuous layers so far beyond the samples' range that each alone puts most patterns outside."""
+        space, references, points = self.likeness.space, self.likeness.references, self.scaled(patterns)
+        beyond = np.abs(points - np.clip(points, references.min(axis=0), references.max(axis=0)))
+        return list(space.layers[(space.kinds == QUANTITY) & (np.median(beyond, axis=0) > self.threshold)])
 
     def judge(self, patterns: Floats) -> tuple[Floats, Flags, list[Flags]]:
         """For blocks of patterns: the dissimilarity, whether inside, and by categorical layer whether unseen."""

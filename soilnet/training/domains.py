@@ -52,7 +52,8 @@ def fit_domains(
         f"Each of these categories of {name} has a model of its own: {listing(sized, MOST_DOMAINS)}. "
         f"The others, such as those sampled in under {FEWEST_PLACES} places, share one that was trained on all samples."
         if own
-        else f"No category of {name} is sampled in the {FEWEST_PLACES} places that a model of its own needs."
+        else f"No category of {name} is sampled in the {FEWEST_PLACES} places that a model of its own needs, "
+        "so one model serves them all."
     )
     described = {label: part.history["description"] for label, part in zip(names, parts, strict=True)}
     return Domains(index, tuple(own), parts, whole, {**whole.history, "domains": {"text": text, "models": described}})

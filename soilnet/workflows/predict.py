@@ -9,7 +9,7 @@ import numpy as np
 from soilnet.core.arrays import Floats
 from soilnet.core.journal import Journal
 from soilnet.core.options import CovariateOptions, RunOptions
-from soilnet.core.wording import percent
+from soilnet.core.wording import listing, percent
 from soilnet.inputs.area import area_from, take_census
 from soilnet.inputs.stack import open_stack_for
 from soilnet.mapping.products import products_for
@@ -51,6 +51,7 @@ def predict_soils(
                 if model.spatial:
                     journal.note("model", CONFIDENTIAL)
                     _note_distance(model, area.positions, journal)
+                _note_units(model, area.patterns, journal)
                 inputs = {"model": model_path.name, "covariates": covariates.resolve().name}
                 findings = Findings(
                     stack.grid,
@@ -73,4 +74,13 @@ def _note_distance(model: Model, positions: Floats, journal: Journal) -> None:
             "map",
             f"{percent(away)} of the area is far from the model’s survey, and is mapped from the covariates alone. "
             "A model trained with --no-spatial is made for that.",
+        )
+
+
+def _note_units(model: Model, patterns: Floats, journal: Journal) -> None:
+    if names := [model.layers[at].name for at in model.applicability.layers_out_of_range(patterns)]:
+        journal.warn(
+            "covariates",
+            f"Over most of the area, the values of {listing(names)} lie far beyond those of the model’s samples. "
+            "Check that the units are those it was trained on.",
         )

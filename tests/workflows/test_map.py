@@ -1,6 +1,7 @@
 """`map`, `train`, `predict` and `demo` as a user calls them."""
 
 import json
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -89,6 +90,15 @@ def test_train_then_predict_equals_map(survey, result, tmp_path):
     np.testing.assert_equal(rasters(tmp_path / "out"), rasters(result))
     outside = np.mean(rasters(result)["uncertainty/applicability.tif"] == 0)
     assert f"{outside:.0%} of the area is unlike any training sample" in told.stdout
+    assert "units" not in told.stderr
+
+
+def test_predict_names_a_layer_in_other_units(survey, result, tmp_path):
+    shutil.copytree(survey / "covariates", tmp_path / "feet")
+    with rasterio.open(tmp_path / "feet/elevation.tif", "r+") as elevation:
+        elevation.write(elevation.read() / 0.3048)
+    told = soilnet("predict", result, tmp_path / "feet", "-o", tmp_path / "out")
+    assert "the values of elevation lie far beyond" in told.stderr
 
 
 @pytest.mark.parametrize(("options", "same"), [([], True), (["--seed", 1], False)])
