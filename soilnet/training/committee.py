@@ -162,9 +162,10 @@ def _description(course: Course, focused: int, steps: int, balanced: bool) -> st
     sources = counted(len(course.encoding.codes), "covariate") + ", the samples nearby and location" * bool(
         course.dense
     )
+    emphasis = f", and {focused} of them focused on the inputs that mattered most" if focused else ""
     return (
         f"The model is a committee of {MEMBERS} perceptrons with {UNITS} hidden units each, on {sources}. "
-        f"Each took {steps:,} steps, and {focused or 'none'} focused on the inputs that mattered most."
+        f"Each took {steps:,} steps{emphasis}."
         + " It is balanced: its activations are as if all soil types were equally common."
         * balanced
     )

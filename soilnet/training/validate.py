@@ -1,5 +1,6 @@
 """Nested validation: all that is learned or chosen from labels is learned again without each fold."""
 
+import warnings
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
@@ -30,9 +31,10 @@ def validate(survey: Survey, settings: Settings, workers: int, journal: Journal)
     if any(isinstance(predictor, Fitted) and predictor.spatial for predictor in validation.predictors):
         covariates_only = rival("Without location", partial(_fit, survey, replace(settings, spatial=False)))
     if settings.compare_forest:
-        forest = rival(
-            "Random forest", partial(Forest.fit, layers=survey.layers, target=survey.target, seed=settings.seed)
-        )
+        grow = partial(Forest.fit, layers=survey.layers, target=survey.target, seed=settings.seed)
+        with warnings.catch_warnings():  # around all the folds, since threads share one set of filters
+            warnings.filterwarnings("ignore", "The number of unique classes")  # scikit-learn says so for every tree
+            forest = rival("Random forest", grow)
     return replace(validation, covariates_only=covariates_only, forest=forest)
 
 

@@ -120,6 +120,15 @@ def test_a_property_gets_its_interval_and_a_forest_to_compare_with(survey, tmp_p
     assert validation["forest"]["rmse"] < validation["guess"]["rmse"]
 
 
+def test_the_forest_is_quiet_about_many_types_with_few_samples(survey, tmp_path, recwarn):
+    samples = gpd.read_file(survey / "samples.gpkg").head(40)
+    samples.assign(soil_type=[f"type {at // 2}" for at in range(40)]).to_file(tmp_path / "few.gpkg")
+    options = "--compare-forest", "--no-spatial", "--validation", "split"
+    soilnet("train", survey / "covariates", tmp_path / "few.gpkg", "-o", tmp_path / "out", *options)
+    assert report(tmp_path / "out")["validation"]["forest"]["overall_accuracy"] < 0.5  # the labels are arbitrary
+    assert not [each for each in recwarn if "unique classes" in str(each.message)]
+
+
 def test_a_stopped_prediction_resumes_unless_its_model_has_changed(survey, result, tmp_path, monkeypatch):
     model, scored, score = tmp_path / "model.soilnet", [], Mapper.map
     model.write_bytes((result / "model.soilnet").read_bytes())
