@@ -2,15 +2,18 @@
 
 import io
 import json
+import shutil
 import zipfile
 from pathlib import Path
 
+import geopandas as gpd
 import numpy as np
 import pytest
 from surveys import trained
 
 from soilnet.core.errors import DataError
 from soilnet.model.file import load_model, save_model
+from soilnet.workflows.assess import assess_map
 
 MODELS = [("soil_type", True), ("soil_type", False), ("ph", True), ("organic_carbon", False)]
 STORED = Path(__file__).with_name("stored")
@@ -158,3 +161,13 @@ def test_a_damaged_file_is_refused_or_works(tmp_path, target, spatial, count):
         else:
             assert np.array_equal(found, expected) if trial % 2 else found.shape == expected.shape
     assert refused > count / 2
+
+
+@pytest.mark.parametrize("path", sorted(STORED.glob("*.zip")), ids=lambda path: path.stem)
+def test_result_folders_of_every_released_format_still_open(path, tmp_path):
+    """The simulated survey that was mapped had these pits, so they are flagged as having trained the map."""
+    shutil.unpack_archive(path, tmp_path / "result")
+    pits = gpd.read_file(tmp_path / "result/sample_predictions.gpkg")[["observed", "geometry"]]
+    pits.to_file(tmp_path / "pits.gpkg")
+    assessment = assess_map(tmp_path / "result", tmp_path / "pits.gpkg")[1]
+    assert len(assessment["samples"]["in_training"]) == len(pits) == len(load_model(tmp_path / "result").samples)
