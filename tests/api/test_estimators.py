@@ -13,7 +13,8 @@ TRAIN, TEST = slice(0, 500), slice(500, None)
 
 @pytest.mark.slow
 @parametrize_with_checks([SoilNetClassifier(), SoilNetRegressor()])
-def test_scikit_learns_checks(estimator, check):
+def test_scikit_learns_checks(estimator, check, monkeypatch):
+    monkeypatch.setenv("SCIPY_ARRAY_API", "1")  # or the array checks skip themselves
     check(estimator)
 
 

@@ -167,7 +167,7 @@ def test_a_damaged_file_is_refused_or_works(tmp_path, target, spatial, count):
 def test_result_folders_of_every_released_format_still_open(path, tmp_path):
     """The simulated survey that was mapped had these pits, so they are flagged as having trained the map."""
     shutil.unpack_archive(path, tmp_path / "result")
-    pits = gpd.read_file(tmp_path / "result/sample_predictions.gpkg")[["observed", "geometry"]]
+    pits = gpd.read_file(tmp_path / "result/sample_predictions.gpkg", layer=0)[["observed", "geometry"]]
     pits.to_file(tmp_path / "pits.gpkg")
     assessment = assess_map(tmp_path / "result", tmp_path / "pits.gpkg")[1]
     assert len(assessment["samples"]["in_training"]) == len(pits) == len(load_model(tmp_path / "result").samples)
