@@ -14,9 +14,10 @@ from typing import Any, Literal, Union, get_args, get_origin, get_type_hints
 
 import numpy as np
 
-from soilnet.core.arrays import Floats, Integers
+from soilnet.core.arrays import Array, Floats, Integers
 
 KIND = "kind of record"
+DTYPES = {Floats: ("float32", "float64"), Integers: ("int64",), Array: ("int64", "float64")}
 
 
 def to_record(value: Any) -> Any:
@@ -36,7 +37,7 @@ def from_record(kind: Any, record: Any) -> Any:
     origin, parts = get_origin(kind), get_args(kind)
     if kind is Any:
         return record
-    if origin is np.ndarray:
+    if kind in DTYPES:
         return _array(kind, record)
     if origin in (Union, types.UnionType):
         return None if record is None and type(None) in parts else _one_of(parts, record)
@@ -72,7 +73,7 @@ def _hints(kind: type) -> dict[str, Any]:
 
 
 def _array(kind: Any, record: Any) -> Any:
-    allowed = {Floats: ("float32", "float64"), Integers: ("int64",)}.get(kind, ("int64", "float64"))
+    allowed = DTYPES[kind]
     if _expect(np.ndarray, record).dtype.name not in allowed or not record.dtype.isnative or not record.ndim:
         raise TypeError(f"an array of {record.dtype} stands for one of {allowed[0]}")
     if not np.isfinite(record).all():
