@@ -3,7 +3,7 @@
 from functools import cached_property
 
 import numpy as np
-from scipy.sparse import block_diag
+from scipy.sparse import block_diag, coo_array
 
 from soilnet.core.arrays import Floats
 from soilnet.network.backward import Examples
@@ -73,4 +73,4 @@ class Restraint:
         inputs = self._examples.inputs[:: len(self._examples.inputs) // PROBES + 1, : len(self._groups)]
         centred = inputs - inputs.mean(axis=0)
         within = np.split(centred, np.flatnonzero(np.diff(self._groups)) + 1, axis=1)
-        return block_diag([part.T @ part / len(part) for part in within], "csr")
+        return block_diag([coo_array(part.T @ part / len(part)) for part in within], "csr")
